@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import pytest
 
+import playbench
 from playbench import Chance, Deck, Game, Hand, Player, Secret
 from playbench.bots.search.rollout import Lookahead
 from playbench.core.chance import game_key
@@ -57,6 +58,40 @@ class Tricks(Game):
         return self.round == 2
 
 
+class Pickpockets(Game):
+    """Seat 1 takes a card openly, and gives one to seat 2, who plays one. Then seat 0 guesses a card of each."""
+
+    seats = 3
+
+    def setup(self):
+        self.deck = Deck(self, "aabbcc")
+        self.hands = [Hand(player) for player in self.players]
+        for hand in self.hands[1:]:
+            self.deck.deal(hand)
+
+    def play_round(self):
+        (guesser, giver, taker), (_, first, second) = self.players, self.hands
+        first.add(self.deck.draw())
+        second.peek(giver)
+        first.give(giver.choose("give", first, secret=True), second)
+        second.discard(taker.choose("play", second))
+        for hand in first, second:
+            guess = guesser.choose("guess", "abc")
+            hand.reveal()
+            guesser.score += guess in hand
+        giver.score = 1.5
+
+    def is_over(self):
+        return self.round == 1
+
+
+@Pickpockets.strategy(decision="guess", otherwise="random")
+def counting(game, me, asking=0):
+    hand = game.hands[1]
+    cards = hand.known_to(asking) or hand.unseen_by(asking)
+    return max(cards, key=cards.count)
+
+
 class Stop(BaseException):
     pass
 
@@ -102,7 +137,14 @@ def searches_by_view(game, seat, skipped, bot):
     return [[inspect_decision(job, factory, index, seat, skipped, bot).search for index in group] for group in groups]
 
 
-POSITIONS = [("kuhn-poker", 0, 0), ("kuhn-poker", 1, 0), ("no-thanks", 1, 0), (SealedAuction, 2, 0), (Tricks, 0, 0)]
+POSITIONS = [
+    ("kuhn-poker", 0, 0),
+    ("kuhn-poker", 1, 0),
+    ("no-thanks", 1, 0),
+    (SealedAuction, 2, 0),
+    (Tricks, 0, 0),
+    (Pickpockets, 0, 0),
+]
 
 
 @pytest.mark.parametrize("bot", ["mcts:60", "greedy"])
@@ -139,3 +181,9 @@ def test_a_search_that_did_peek_would_be_found_out(monkeypatch, game, seat, skip
     monkeypatch.setattr(Lookahead, "begin_rollout", lambda self, game: None)
     groups = searches_by_view(game, seat, skipped, "mcts:60")
     assert any(search != group[0] for group in groups for search in group)
+
+
+def test_a_strategy_may_ask_what_its_own_seat_knows_but_not_what_another_does():
+    assert playbench.check(Pickpockets, 10, bots="counting").findings == []
+    [finding] = playbench.check(Pickpockets, 10, bots="counting:asking=1").findings
+    assert "peeking" in finding.problem

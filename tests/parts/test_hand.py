@@ -4,6 +4,7 @@ from support import seen, table
 from playbench import Chance, Deck, Hand, RulesError, Secret
 from playbench.core.redeal import redeal
 from playbench.core.serialize import SPECTATOR
+from playbench.core.text import describe
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def test_onlookers_cannot_tell_whether_the_card_they_knew_was_the_one_passed(gam
     for key in range(300):
         redeal(game, 2, Chance(key))
         places.add((99 in giver, 99 in receiver))
-    assert {(True, False), (False, True)} <= places
+    assert places == {(True, False), (False, True)}
 
 
 def test_playing_one_of_two_equal_cards_does_not_betray_the_other():
@@ -86,6 +87,42 @@ def test_cards_return_to_the_decks_they_came_from(game):
     hand.put_back(third, on="top")
     assert (spells.discards, game.deck.discards, len(spells)) == (["zap"], [first], 1)
     assert (seen(game.deck, 0)["known"], seen(game.deck, 1)["known"]) == ({"1": third, "19": second}, {})
+
+
+def test_swapped_hands_are_known_to_both_and_to_whoever_had_seen_them(game):
+    mine, theirs = game.hands[:2]
+    game.deck.deal(theirs)
+    old = list(mine), list(theirs)
+    theirs.peek(game.players[2])
+    mine.swap_with(theirs)
+    assert [(cards(theirs, seat), cards(mine, seat)) for seat in range(3)] == [old, old, ([None] * 3, old[1])]
+
+
+def test_compared_hands_are_seen_by_their_holders_alone(game):
+    mine, theirs = game.hands[:2]
+    game.deck.deal(theirs)
+    mine.compare_with(theirs)
+    assert (theirs.known_to(0), mine.known_to(1), mine.known_to(2) + theirs.known_to(2)) == (
+        list(theirs),
+        list(mine),
+        [],
+    )
+    assert [event.seen_from(2) for event in game._referee.history] == [None, None]
+    with pytest.raises(RulesError, match="Two players' hands"):
+        mine.compare_with(Hand(game))
+
+
+def test_backs_are_shown_where_there_are_several_decks(game):
+    hand = game.hands[0]
+    assert seen(hand, 1) == {"part": "hand", "cards": [None] * 3}
+    game.ages = {"iron": Deck(game, "xyz")}
+    game.players[2].loot = Deck(game.players[2], "pq")
+    game.ages["iron"].deal(hand)
+    game.players[2].loot.deal(hand)
+    hand.play(hand[0])
+    hand.reveal(hand[0])
+    assert describe(seen(hand, 1)) == f"[{hand[0]}, ? (deck), ? (ages iron), ? (Seat 2's loot)]"
+    assert seen(game.ages["iron"], 1)["back"] == "ages iron"
 
 
 def test_a_hand_can_be_seen_by_all_but_its_holder_or_by_nobody(game):

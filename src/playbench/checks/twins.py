@@ -19,9 +19,10 @@ from playbench.core.chance import Chance, branch_key, game_key
 from playbench.core.decisions import Decision, Event, Move
 from playbench.core.errors import IllegalChoiceError
 from playbench.core.game import Game
+from playbench.core.inference import shuffle_unseen
 from playbench.core.internals import parts_of, seated, sees_into, unseen_cards
 from playbench.core.player import Player
-from playbench.core.redeal import redeal, shuffle_unseen
+from playbench.core.redeal import redeal
 from playbench.core.referee import Question, RecordingReferee, Referee
 from playbench.core.serialize import ORACLE, to_plain
 from playbench.core.series import PickSeries

@@ -15,6 +15,9 @@ from playbench.core.serialize import ORACLE, label
 NOBODY: Final = 0
 EVERYONE: Final = -1
 
+MAX_CARDS_REMEMBERED: Final = 120
+"""How many cards the mixes of one root may hold in all. It bounds the time of a redeal, and the size of a snapshot."""
+
 
 def has_seen(seat: int, seen: int) -> bool:
     """Return whether `seat` is among the seats in the bit mask `seen`."""
@@ -34,14 +37,18 @@ def watchers_of(holder: Game[Any] | Player, seen_by: Iterable[Player] | None) ->
 
 
 class CardPool:
-    """Cards that a seat cannot tell apart unless it has seen them. A redeal shuffles each pool separately.
+    """Cards that a seat cannot tell apart unless it has seen them.
 
-    Pools merge when their cards mix unseen, as in a union-find.
+    Pools whose cards have mixed are joined as in a union-find, and their root remembers the latest of those mixes.
     """
 
     def __init__(self, home: Part | None) -> None:
         self.home = home
         """The deck that the cards belong to."""
+        self.mixes: list[Mix] | None = None
+        """At a root, the oldest first."""
+        self.is_forgotten = False
+        """Whether it was part of a mix that is no longer remembered. Such pools of one root count as one."""
         self._merged_into: CardPool | None = None
 
     def root(self) -> CardPool:
@@ -50,10 +57,39 @@ class CardPool:
             pool = pool._merged_into
         return pool
 
-    def absorb(self, other: CardPool) -> None:
-        mine, theirs = self.root(), other.root()
-        if mine is not theirs:
-            theirs._merged_into = mine
+
+class Mix:
+    """A record of cards that were mixed out of sight: each card, who had seen it, and its pool."""
+
+    def __init__(self, cards: list[Any], seen: list[int], pools: list[CardPool], witnesses: int) -> None:
+        self.cards = cards
+        self.seen = seen
+        self.pools = pools
+        self.witnesses = witnesses
+        """The seats that kept track of the cards that they knew."""
+        self.result = CardPool(pools[0].home)
+        self.holds_for = EVERYONE
+        """The seats for which this record is true. After a redeal, that is only the seat that it was for."""
+
+
+def mix_cards(cards: list[Any], seen: list[int], pools: list[CardPool], witnesses: int) -> CardPool:
+    """Record a `Mix`, which keeps the three lists, and return the pool that its cards are now in."""
+    mix, root = Mix(cards, seen, pools, witnesses), pools[0].root()
+    mixes = root.mixes = [] if root.mixes is None else root.mixes
+    for pool in pools:
+        other = pool.root()
+        if other is not root:
+            mixes += other.mixes or []
+            other.mixes, other._merged_into = None, root
+    mix.result._merged_into = root
+    remembered = len(cards) + sum([len(earlier.cards) for earlier in mixes])
+    while remembered > MAX_CARDS_REMEMBERED and mixes:
+        oldest = mixes.pop(0)
+        remembered -= len(oldest.cards)
+        for pool in [oldest.result, *oldest.pools]:
+            pool.is_forgotten = True
+    mixes.append(mix)
+    return mix.result
 
 
 class UnseenCard:
@@ -94,6 +130,10 @@ class Part:
     def _seen_from(self, seat: int) -> dict[str, Any]:
         """Return what `seat` knows of this part, under a key "part" that names its kind."""
         raise NotImplementedError
+
+    def _in_view_of(self, seat: int) -> dict[str, Any]:
+        """Return the same with whatever else a view shows, which need not be quick or translatable."""
+        return self._seen_from(seat)
 
     def _secrets_known_to(self, seat: int) -> list[Any]:
         """Return what `seat` sees here that others may not."""

@@ -6,7 +6,7 @@ from playbench.core.chance import Chance
 from playbench.core.declarations import TRACKER_PREFIX
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
-from playbench.core.part import CardPool, UnseenCard
+from playbench.core.inference import shuffle_unseen
 from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.serialize import attributes
@@ -15,7 +15,7 @@ from playbench.core.serialize import attributes
 def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
     """Change `game` into any of the games that look the same from `seat`, and reseed it. This is determinization.
 
-    Each pool is sorted before it is shuffled. So under one `chance`, games that look the same *become* the
+    Cards are sorted before they are dealt. So under one `chance`, games that look the same *become* the
     same, which is how to test that nothing a seat cannot see is left to cheat with.
     """
     if game._parts:
@@ -32,23 +32,6 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
             raise CannotRedealError(f"The secret parameter {name!r} cannot be guessed at. Give it among=[...].")
     game.chance._restart(chance._word())
     game.redeal(seat)
-
-
-def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
-    """Shuffle the cards that `seat` has not seen, each pool among its own places."""
-    pools: dict[CardPool, list[UnseenCard]] = {}
-    for part in game._parts:
-        for place in part._unseen(seat):
-            pools.setdefault(place.pool.root(), []).append(place)
-    for places in pools.values():
-        cards = [place.cards[place.position] for place in places]
-        if all(type(card) is int for card in cards) or all(type(card) is str for card in cards):
-            cards.sort()
-        else:
-            cards.sort(key=game._factory.snapshots.sort_key)
-        chance.shuffle(cards)
-        for number in range(len(places)):
-            places[number].cards[places[number].position] = cards[number]
 
 
 def masked_copy(me: Player) -> Player:

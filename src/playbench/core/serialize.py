@@ -58,7 +58,8 @@ def to_plain(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) -
     if isinstance(value, ModuleType) or (callable(value) and hasattr(value, "__name__")):
         return value.__name__
     if hasattr(type(value), "_seen_from"):
-        return to_plain(value._seen_from(seat), seat, within)
+        describe = value._in_view_of if hasattr(type(value), "_in_view_of") else value._seen_from
+        return to_plain(describe(seat), seat, within)
     if hasattr(type(value), "tolist"):  # NumPy's arrays and numbers
         return value.tolist()
     held = vars(value) if isinstance(value, Record) else {} if isinstance(value, Number) else attributes(value)

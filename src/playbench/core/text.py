@@ -28,6 +28,9 @@ def describe(value: Any) -> str:
             known = [f"card {depth} is {describe(card)}" for depth, card in value["known"].items()]
             piles = [f"{pile} {describe(_latest(value[pile]))}" for pile in ("display", "discards") if value[pile]]
             return ", ".join([pluralize(value["size"], "card"), *known[:_MAX_CARDS_NAMED], *piles])
+        case {"part": "hand", "cards": list(items), "backs": list(backs)}:
+            hidden = [f"? ({back.replace('_', ' ')})" if back else "?" for back in backs]
+            return f"[{', '.join(hidden[at] if item is None else describe(item) for at, item in enumerate(items))}]"
         case {"part": "hand", "cards": list(items)} | {"part": "dice", "values": list(items)}:
             return f"[{', '.join('?' if item is None else describe(item) for item in items)}]"
         case {"part": "secret"}:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from playbench.core.chance import to_list, to_new_list
 from playbench.core.game import Game
-from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, UnseenCard, has_seen
+from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, UnseenCard, has_seen, mix_cards
 from playbench.core.player import Player
-from playbench.core.serialize import canonical
+from playbench.core.serialize import attributes, canonical, label
 
 if TYPE_CHECKING:
     from playbench.parts.hand import Hand
@@ -153,13 +153,12 @@ class Deck(Part, Generic[T]):
         if self._recycle if recycle is None else recycle:
             self.stack(self.discards)
             self.discards.clear()
-        if self._layers:
-            whole = self._layers[0]
-            whole.seen = NOBODY
-            for layer in self._layers[1:]:
-                whole.cards += layer.cards
-                whole.pool.absorb(layer.pool)
-            self._layers = [whole]
+        layers = self._layers
+        if len(layers) > 1 or (layers and layers[0].seen != NOBODY):
+            cards = [card for layer in layers for card in layer.cards]
+            seen = [layer.seen for layer in layers for _ in layer.cards]
+            pools = [layer.pool for layer in layers for _ in layer.cards]
+            self._layers = [_Layer(cards.copy(), NOBODY, mix_cards(cards, seen, pools, NOBODY))]
 
     # Searching the draw pile.
 
@@ -267,6 +266,10 @@ class Deck(Part, Generic[T]):
             "discards": self.discards,
         }
 
+    def _in_view_of(self, seat: int) -> dict[str, Any]:
+        backs = name_backs(self, [self])
+        return self._seen_from(seat) | ({} if backs is None else {"back": backs[0]})
+
     def _unseen(self, seat: int) -> list[UnseenCard]:
         return [
             UnseenCard(layer.pool, layer.cards, position)
@@ -274,6 +277,35 @@ class Deck(Part, Generic[T]):
             if not has_seen(seat, layer.seen)
             for position in range(len(layer.cards))
         ]
+
+
+def name_backs(part: Part, homes: list[Part | None]) -> list[str | None] | None:
+    """Return the back of each of some cards of `part`: the name of the attribute that holds its deck, if any does.
+
+    Return None if the table and the part's holder have only one deck between them, and the cards are all of it.
+    """
+    game = part._game
+    if sum(isinstance(other, Deck) for other in game._parts) < 2:
+        return None
+    names = _decks_of(game, "") | ({} if part._holder is game else _decks_of(part._holder, ""))
+    if len({*names, *homes} - {None}) < 2:
+        return None
+    names = {deck: name for one in game._seated for deck, name in _decks_of(one, f"{one.name}'s ").items()}
+    names |= _decks_of(game, "")
+    return [names.get(home) for home in homes]
+
+
+def _decks_of(holder: object, prefix: str) -> dict[Part | None, str]:
+    """Return the name of each deck in an attribute, or in a list or a dict that is."""
+    names: dict[Part | None, str] = {}
+    for name, value in attributes(holder).items():
+        if isinstance(value, Deck):
+            names[value] = prefix + name.lstrip("_")
+        elif isinstance(value, list | tuple | dict) and name[0] != "_":
+            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+                if isinstance(item, Deck):
+                    names.setdefault(item, f"{prefix}{name} {label(key)}")
+    return names
 
 
 def _positions_of(cards: list[Any], where: Any, properties: dict[str, Any]) -> list[int]:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, Generic, Literal, TypeVar
 
+from playbench.core.chance import Chance
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
-from playbench.core.part import EVERYONE, CardPool, Part, UnseenCard, has_seen, watchers_of
+from playbench.core.inference import infer
+from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, UnseenCard, has_seen, mix_cards, watchers_of
 from playbench.core.player import Player
 from playbench.core.serialize import label
-from playbench.parts.deck import Deck
+from playbench.parts.deck import Deck, name_backs
 
 T = TypeVar("T")
 
@@ -33,6 +35,8 @@ class Hand(Part, Generic[T]):
         self._pools: list[CardPool] = []
         self._deck: Part | None = None
         """The deck that last dealt to this hand."""
+        self._unsure = NOBODY
+        """The seats that cannot tell who else has seen which of these cards."""
         self.add(*cards)
 
     def __len__(self) -> int:
@@ -62,14 +66,14 @@ class Hand(Part, Generic[T]):
 
     def play(self, card: T) -> T:
         """Take a card out face up, and return it."""
-        position = self._position(card)
+        position = self._single_out(card)
         self._announce("Played", [card])
         return self._pop(position)
 
     def discard(self, *cards: T) -> None:
         """Lay cards face up on the discards of the decks they came from."""
         for card in cards:
-            position = self._position(card)
+            position = self._single_out(card)
             self._home(position).discard(self._pop(position))
         self._announce("Discarded", list(cards))
 
@@ -86,9 +90,21 @@ class Hand(Part, Generic[T]):
     def give(self, card: T, to: Hand[T]) -> None:
         """Pass a card face down to another hand. The giver still knows it."""
         position = self._position(card)
-        seen = self._conceal(position, self._watchers | to._watchers)
-        pool = self._pools[position]
+        unsure = self._conceal(position, self._watchers | to._watchers)
+        seen, pool = self._seen[position], self._pools[position]
         to._receive(self._pop(position), seen, pool)
+        to._unsure |= unsure
+
+    def swap_with(self, other: Hand[T]) -> None:
+        """Exchange all the cards for those of another hand. Everyone remembers what they had seen of either."""
+        Hand.pass_along([self, other])
+
+    def compare_with(self, other: Hand[T]) -> None:
+        """Let the holders of this hand and another see each other's cards, and nobody else."""
+        if not (isinstance(other, Hand) and isinstance(self._holder, Player) and isinstance(other._holder, Player)):
+            raise RulesError("Two players' hands are compared, as in player.hand.compare_with(rival.hand).")
+        self.peek(other._holder)
+        other.peek(self._holder)
 
     @staticmethod
     def pass_along(hands: Iterable[Hand[Any]], cards: Iterable[Iterable[Any]] | None = None, *, by: int = 1) -> None:
@@ -102,10 +118,10 @@ class Hand(Part, Generic[T]):
         if cards is not None:
             Hand._pass_some(givers, [list(parcel) for parcel in cards], by)
             return
-        passed = [(hand._cards, hand._seen, hand._pools) for hand in givers]
+        passed = [(hand._cards, hand._seen, hand._pools, hand._unsure) for hand in givers]
         for position, hand in enumerate(givers):
-            held, seen, pools = passed[(position - by) % len(givers)]
-            hand._cards, hand._seen, hand._pools = [], [], []
+            held, seen, pools, unsure = passed[(position - by) % len(givers)]
+            hand._cards, hand._seen, hand._pools, hand._unsure = [], [], [], unsure
             for at in range(len(held)):
                 hand._receive(held[at], seen[at], pools[at])
 
@@ -116,11 +132,23 @@ class Hand(Part, Generic[T]):
         for card in cards:
             position = self._position(card)
             deck = self._home(position)
-            seen = self._conceal(position, self._watchers)
-            pool = self._pools[position]
+            self._conceal(position, self._watchers)
+            seen, pool = self._seen[position], self._pools[position]
             deck._receive(self._pop(position), seen, pool, on_top=on != "bottom")
             if on is None:
                 deck.shuffle(recycle=False)
+
+    # What a seat knows. These tell a player nothing that they could not have worked out.
+
+    def known_to(self, player: Player | int) -> list[T]:
+        """Return the cards that a player, or a seat, is sure are here: those seen, then those that must be."""
+        seat = self._seat_of(player)
+        seen = self._secrets_known_to(seat)
+        return seen if len(seen) == len(self._cards) else seen + infer(self._game, seat, self._cards)[0]
+
+    def unseen_by(self, player: Player | int) -> list[T]:
+        """Return the cards that, for all a player or a seat knows, may make up the rest. Each copy is listed."""
+        return infer(self._game, self._seat_of(player), self._cards)[1]
 
     # Internals.
 
@@ -129,15 +157,24 @@ class Hand(Part, Generic[T]):
         """Pass cards on. All leave before any arrives, so that a giver does not lose track of those that it gave."""
         if len(parcels) != len(givers):
             raise RulesError(f"Name the cards to pass for each of the {len(givers)} hands, not for {len(parcels)}.")
-        on_the_way: list[tuple[Hand[Any], Any, int, CardPool]] = []
+        on_the_way: list[tuple[Hand[Any], Any, int, CardPool, int]] = []
         for place, hand in enumerate(givers):
             receiver = givers[(place + by) % len(givers)]
             for card in parcels[place]:
                 position = hand._position(card)
-                seen, pool = hand._conceal(position, hand._watchers | receiver._watchers), hand._pools[position]
-                on_the_way.append((receiver, hand._pop(position), seen, pool))
-        for receiver, card, seen, pool in on_the_way:
+                unsure = hand._conceal(position, hand._watchers | receiver._watchers)
+                seen, pool = hand._seen[position], hand._pools[position]
+                on_the_way.append((receiver, hand._pop(position), seen, pool, unsure))
+        for receiver, card, seen, pool, unsure in on_the_way:
             receiver._receive(card, seen, pool)
+            receiver._unsure |= unsure
+
+    def _seat_of(self, player: Player | int) -> int:
+        if isinstance(player, Player):
+            return player.seat
+        if type(player) is not int or not 0 <= player < len(self._game._seated):
+            raise RulesError(f"Name a player or a seat, as in rival.hand.known_to(me), not {player!r}.")
+        return player
 
     def _receive(self, card: T, seen: int, pool: CardPool) -> None:
         self._cards.append(card)
@@ -147,10 +184,13 @@ class Hand(Part, Generic[T]):
             self._deck = pool.home
 
     def _disclose(self, card: T) -> None:
-        self._seen[self._position(card)] = EVERYONE
+        self._seen[self._single_out(card)] = EVERYONE
 
     def _disclose_several(self, cards: list[T]) -> None:
         left = cards.copy()
+        for card in cards:
+            if card in self._cards:
+                self._single_out(card)
         for are_known in (True, False):  # of equal cards, those that everyone knows already
             for at in range(len(self._cards)):
                 if (self._seen[at] == EVERYONE) == are_known and self._cards[at] in left:
@@ -160,6 +200,8 @@ class Hand(Part, Generic[T]):
     def _pop(self, position: int) -> T:
         self._seen.pop(position)
         self._pools.pop(position)
+        if not self._seen:
+            self._unsure = NOBODY
         return self._cards.pop(position)
 
     def _position(self, card: T) -> int:
@@ -186,30 +228,74 @@ class Hand(Part, Generic[T]):
 
     def _show(self, cards: tuple[T, ...], to: Player | None) -> None:
         left = list(cards) if cards else self._cards.copy()
-        for card in left:
-            self._position(card)
+        for card in cards:
+            self._single_out(card)
+        if cards and to is not None and len(self._cards) > 1:
+            self._unsure |= ~(self._watchers | 1 << to.seat)
         self._announce("Shown", left, to)
         for position in range(len(self._cards)):
             if self._cards[position] in left:
                 left.remove(self._cards[position])
                 self._seen[position] |= EVERYONE if to is None else 1 << to.seat
 
+    def _single_out(self, card: T) -> int:
+        """Prepare for `card` to be shown, and return its position. Onlookers cannot tell which of the cards it was."""
+        position = self._position(card)
+        seen, pool = self._seen[position], self._pools[position]
+        if seen == EVERYONE:
+            return position
+        needs_mix = False
+        for at in range(len(self._cards)):
+            if self._seen[at] != EVERYONE:
+                other = self._pools[at]
+                if self._seen[at] != seen:
+                    self._unsure |= ~self._watchers
+                # Piles that were shuffled apart, and have never mixed, are left apart.
+                if other is not pool and other.home is pool.home and (other.root().mixes or pool.root().mixes):
+                    needs_mix = True
+        if needs_mix:
+            self._mix([at for at in self._with_back_of(position) if self._seen[at] != EVERYONE], EVERYONE)
+        return position
+
     def _conceal(self, leaving: int, witnesses: int) -> int:
-        """Prepare for a card to leave face down, and return the seats that know it.
+        """Prepare for a card to leave face down, and return the seats that cannot tell who has seen it.
 
         All but the `witnesses` no longer know which of the cards with that back are still here.
         """
-        pool = self._pools[leaving]
-        alike = [position for position in range(len(self._cards)) if self._pools[position].home is pool.home]
-        if len(alike) > 1:
-            for position in alike:
-                self._seen[position] &= witnesses
-                pool.absorb(self._pools[position])
-        return self._seen[leaving]
+        pool, alike = self._pools[leaving], self._with_back_of(leaving)
+        if len(alike) == 1:
+            return self._unsure
+        if self._unsure or any(self._pools[at] is not pool or self._seen[at] & ~witnesses for at in alike):
+            self._mix(alike, witnesses)
+        if any(self._seen[at] != self._seen[leaving] for at in alike):
+            self._unsure |= ~witnesses
+        return NOBODY
+
+    def _with_back_of(self, position: int) -> list[int]:
+        home = self._pools[position].home
+        return [at for at in range(len(self._cards)) if self._pools[at].home is home]
+
+    def _mix(self, positions: list[int], witnesses: int) -> None:
+        cards, seen = [self._cards[at] for at in positions], [self._seen[at] for at in positions]
+        pool = mix_cards(cards, seen, [self._pools[at] for at in positions], witnesses)
+        for at in positions:
+            self._seen[at] &= witnesses
+            self._pools[at] = pool
+
+    def _resample(self, seat: int, chance: Chance) -> None:
+        """Make rivals forget these cards, if what they know of them is itself hidden from `seat`."""
+        if has_seen(seat, self._unsure):
+            for at in range(len(self._cards)):
+                if self._seen[at] != EVERYONE:
+                    self._seen[at] &= self._watchers | 1 << seat
 
     def _seen_from(self, seat: int) -> dict[str, Any]:
         cards = [self._cards[at] if has_seen(seat, self._seen[at]) else None for at in range(len(self._cards))]
         return {"part": "hand", "cards": cards}
+
+    def _in_view_of(self, seat: int) -> dict[str, Any]:
+        backs = name_backs(self, [pool.home for pool in self._pools])
+        return self._seen_from(seat) | ({} if backs is None else {"backs": backs})
 
     def _secrets_known_to(self, seat: int) -> list[Any]:
         return [self._cards[at] for at in range(len(self._cards)) if has_seen(seat, self._seen[at])]

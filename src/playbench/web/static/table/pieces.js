@@ -1,7 +1,7 @@
 // Cards, decks, dice and markets.
 
 import { el } from "../dom.js";
-import { capitalize, formatName, formatValue, unit } from "./format.js";
+import { capitalize, formatName, formatValue, initial, unit } from "./format.js";
 
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const COLOURS = { red: 2, orange: 26, yellow: 44, green: 140, blue: 214, purple: 275, pink: 325 };
@@ -55,8 +55,16 @@ export function detailsOf(record, name) {
   return details.some(([key]) => WORDS.test(key)) ? details.filter(([key]) => key !== "resolver") : details;
 }
 
+/** Draw a card face down. Where there are several decks, the `name` of its own gives it a colour and an initial. */
+function back(name) {
+  if (!name) return el("span.card.back", { role: "img", "aria-label": "a hidden card" });
+  const words = formatValue(formatName(name));
+  const mark = /\d+$/.exec(words)?.[0] ?? initial(words.replace(/^decks? (?=.)/, ""));
+  return el("span.card.back.named", { role: "img", "aria-label": `a hidden card: ${words}`, title: capitalize(words), "--hue": hueOf(words), "data-initial": mark });
+}
+
 export function card(value, place, extra = null) {
-  if (value === null) return el("span.card.back", { role: "img", "aria-label": "a hidden card" });
+  if (value === null) return back(null);
   const isRecord = value.constructor === Object;
   const name = isRecord ? (value.name ?? value.title ?? value.id ?? Object.values(value)[0]) : value;
   const details = isRecord ? detailsOf(value, name) : [];
@@ -73,14 +81,14 @@ export function card(value, place, extra = null) {
   return markPiece(value, node);
 }
 
-export const cards = (values, place) =>
-  el("span.cards", values.length ? values.map((value) => card(value, place)) : el("span.card.none", { role: "img", "aria-label": "no cards" }));
+export const cards = (values, place, backs = []) =>
+  el("span.cards", values.length ? values.map((value, at) => (value === null ? back(backs[at]) : card(value, place))) : el("span.card.none", { role: "img", "aria-label": "no cards" }));
 
 const pile = (top, count, words) => el("span.pile", { "data-depth": Math.min(count, 3), title: words }, top, el("span.count", count));
 
-export function deck({ size, known, display, discards }, place) {
+export function deck({ size, known, display, discards, back: name }, place) {
   const below = Object.entries(known).filter(([depth]) => depth !== "1");
-  const top = size ? card(known[1] ?? null, `${place}.top`) : el("span.card.none");
+  const top = !size ? el("span.card.none") : 1 in known ? card(known[1], `${place}.top`) : back(name);
   return el(
     "span.list",
     pile(top, size, below.map(([depth, value]) => `Card ${depth} is ${formatValue(value)}`).join("\n") || null),

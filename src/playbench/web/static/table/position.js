@@ -64,7 +64,7 @@ function drawValue(value, name, place) {
     case "deck":
       return deck(value, place);
     case "hand":
-      return cards(value.cards, place);
+      return cards(value.cards, place, value.backs);
     case "dice":
       return dice(value.values, place);
     case "secret":
