@@ -303,7 +303,7 @@ def test_a_persons_play_is_kept_and_a_tree_is_trained_on_it_and_watched(visit, p
 
 def test_a_seats_eyes_see_neither_a_rivals_card_nor_its_explanation(visit):
     page = visit("/simulator?game=kuhn-poker&move=1")
-    expect(page.locator(".thought .values")).to_be_visible()
+    expect(page.locator(".thought .values")).to_contain_text("Mean score")
     expect(page.locator(".seat .card.back")).to_have_count(0)
     page.get_by_label("Whose eyes").select_option("1")
     expect(page.locator(".seat .card.back")).to_have_count(1)
