@@ -10,7 +10,7 @@ from commanding import command
 from support import COMMAND, cli, wait_until
 
 import playbench
-from playbench.loader.find_game import bundled_games
+from playbench.loader.find_game import bundled_games, find_game
 
 
 def test_help_loads_no_heavy_library():
@@ -87,11 +87,11 @@ def test_new_writes_a_game_that_runs_and_checks_and_never_overwrites(write):
     assert (command("new", "games/deep_dive").returncode, Path("games/deep_dive.py").exists()) == (2, False)
 
 
-@pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"hidden-rules"}))
+@pytest.mark.parametrize("game", sorted(bundled_games()))
 def test_new_copies_a_bundled_game_whole_and_it_then_needs_nothing_private(write, game):
     command("new", "mine", "--from", game)
     assert not [file for file in Path().rglob("*.py") if "from playbench." in file.read_text(encoding="utf-8")]
-    assert Path("mine.xlsx").exists() == (game in ("no-thanks", "harbour", "floodwatch", "deck-builder"))
+    assert Path("mine.xlsx").exists() == bool(find_game(game).workbook)
     copy, model = (json.loads(command("list", name, "--json").stdout)["games"][0] for name in ("mine.py", game))
     assert copy | {"name": game} == model
     if game != "golf":  # whose physics would be compiled anew

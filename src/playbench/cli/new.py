@@ -13,6 +13,9 @@ from playbench.cli.common import terminal
 from playbench.cli.exit_status import DONE
 from playbench.core.errors import InputError, command_line, nearest
 
+_ENGINE = "playbench.hidden_rules"
+"""It is as much the rules of its game as the game's own files are."""
+
 _SHEETS: dict[str, list[list[object]]] = {
     "Cards": [
         ["Name", "Cost", "Points", "Resolver", "Count"],
@@ -67,22 +70,27 @@ def _copy_of(model: str, stem: str) -> dict[str, bytes]:
 
     if model not in bundled_games():
         raise InputError(f"--from takes a bundled game, and there is no {model!r}. {nearest(model, bundled_games())}")
-    if model == "hidden-rules":
-        raise InputError("hidden-rules is varied by a rule file, not by a copy: --set rule=FILE.")
     source, package = find_game(model), f"{stem}_code"
     main = source.modules[source.module]
     originals = {f"{stem}.py": main} | ({f"{stem}.xlsx": Path(source.workbook)} if source.workbook else {})
     originals |= {f"{package}/{file.name}": file for file in source.modules.values() if file.stem[0] == "_"}
     if main.name == "__init__.py":
-        own = (file for file in main.parent.rglob("*") if file.is_file() and "__pycache__" not in file.parts)
-        originals |= {f"{package}/{file.relative_to(main.parent).as_posix()}": file for file in own}
+        originals |= _files_in(main.parent, package)
+    if _ENGINE.encode() in b"".join(file.read_bytes() for file in source.modules.values()):
+        originals |= _files_in(Path(str(files(_ENGINE))), f"{package}/engine")
     contents = {path: file.read_bytes() for path, file in originals.items()}
     for path in (path for path in contents if path.endswith(".py")):
-        text = contents[path].decode().replace(source.module, package)
+        text = contents[path].decode().replace(source.module, package).replace(_ENGINE, f"{package}.engine")
         contents[path] = text.replace("playbench.games.", f"{package}.").encode()
     if any("/" in path for path in contents):
         contents[f"{package}/__init__.py"] = b""
     return contents
+
+
+def _files_in(folder: Path, new_folder: str) -> dict[str, Path]:
+    """Return the files of a package, each under the path that its copy is to have."""
+    found = (file for file in folder.rglob("*") if file.is_file() and "__pycache__" not in file.parts)
+    return {f"{new_folder}/{file.relative_to(folder).as_posix()}": file for file in found}
 
 
 def new(
