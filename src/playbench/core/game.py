@@ -17,6 +17,7 @@ from playbench.core.series import PickSeries, series_of_several
 if TYPE_CHECKING:
     import typing_extensions
 
+    from playbench.core.arranging import ChosenDeal
     from playbench.core.factory import GameFactory
     from playbench.core.part import Part
     from playbench.core.referee import Referee
@@ -67,6 +68,7 @@ class Game(Generic[P]):
     _trackers: list[Tracker]
     _streams: int
     _decisions: int
+    _chosen_deal: ChosenDeal | None = None
 
     # Hooks, in the order in which they are called.
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from playbench.core.arranging import ChosenDeal
     from playbench.core.chance import Chance
     from playbench.core.declarations import Tracker
     from playbench.core.factory import GameFactory
@@ -51,6 +52,10 @@ def picked_so_far(player: Player) -> list[Any]:
     """Return what `player` has picked in the series that its bot is being asked about. Do not change the list."""
     series = player._pick_series
     return [] if series is None else series.picked
+
+
+def chosen_deal_of(game: Game[Any]) -> ChosenDeal | None:
+    return game._chosen_deal
 
 
 def trackers_of(game: Game[Any]) -> list[Tracker]:

@@ -8,9 +8,11 @@ the rules have failed in it.
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy, deepcopy
+from functools import reduce
 from itertools import islice
 from typing import Any, NoReturn, Self
 
+from playbench.core.arranging import Arrange, ChosenDeal, apply_arrangement
 from playbench.core.chance import Chance, branch_key, game_key
 from playbench.core.decisions import Decision, Event, Suggestion
 from playbench.core.errors import IllegalChoiceError, InputError, RulesError
@@ -90,15 +92,25 @@ class MatchState:
     _step: ReplayStep
     """The open step. It has no decisions once the game is over."""
 
-    def __init__(self, factory: GameFactory, seed: int, index: int, make_bot: Callable[[Any], Bot]) -> None:
+    def __init__(
+        self,
+        factory: GameFactory,
+        seed: int,
+        index: int,
+        make_bot: Callable[[Any], Bot],
+        chosen_deal: ChosenDeal | None = None,
+        arrange: Arrange | None = None,
+    ) -> None:
         self.factory = factory
         self._key = game_key(seed, index)
         self._make_bot = make_bot
         self.advisers: dict[tuple[int, Any], Bot] = {}
         self.answers: LinkedList[tuple[int, Any]] = LinkedList()
-        round_start = RoundStart(
-            factory.new_game(Chance(self._key), Referee(factory.game_class, [])), True, LinkedList()
-        )
+        self._arrange = arrange
+        game = factory.new_game(Chance(self._key), Referee(factory.game_class, []))
+        if chosen_deal is not None:
+            game._chosen_deal = chosen_deal
+        round_start = RoundStart(game, True, LinkedList())
         steps: LinkedList[ReplayStep] = LinkedList()
         self._advance(round_start, steps, self._make_replay(round_start, steps))
 
@@ -186,7 +198,10 @@ class MatchState:
     def _advance(self, round_start: RoundStart, steps: LinkedList[ReplayStep], replay: Replay) -> None:
         """Go on from `replay` through as many rounds as need no answer, and only then change the match."""
         while not replay.decisions and not replay.has_ended_game:
-            round_start, steps = RoundStart(replay.game, False, replay.history), LinkedList()
+            history = replay.history
+            if round_start.is_new and self._arrange is not None:
+                history = reduce(LinkedList.plus, apply_arrangement(replay.game, self._arrange), history)
+            round_start, steps = RoundStart(replay.game, False, history), LinkedList()
             replay = self._make_replay(round_start, steps)
         self.round_start: RoundStart = round_start
         self._steps: LinkedList[ReplayStep] = steps

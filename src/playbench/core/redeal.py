@@ -18,6 +18,8 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
     Cards are sorted before they are dealt. So under one `chance`, games that look the same *become* the
     same, which is how to test that nothing a seat cannot see is left to cheat with.
     """
+    if game._chosen_deal is not None:
+        game._chosen_deal = None
     if game._parts:
         for part in game._parts:
             part._resample(seat, chance)

@@ -83,11 +83,11 @@ class Deck(Part, Generic[T]):
 
     def draw(self) -> T | Any:
         """Turn over the top card for all to see. An empty deck gives None; it does not reshuffle itself."""
-        return self._turn_over(self._take_top()) if self._available(1) else None
+        return self._turn_over(self._take_top(self._holder)) if self._available(1) else None
 
     def draw_many(self, count: int) -> list[T]:
         """Turn over `count` cards, or as many as there are."""
-        return [self._turn_over(self._take_top()) for _ in range(self._available(count))]
+        return [self._turn_over(self._take_top(self._holder)) for _ in range(self._available(count))]
 
     def draw_and_discard(self) -> T | Any:
         """Turn the top card over onto the discards, and return it."""
@@ -99,7 +99,7 @@ class Deck(Part, Generic[T]):
         """Move `count` cards face down into `hand`, or as many as there are."""
         for _ in range(self._available(count)):
             top = self._layers[-1]
-            position = self._any_position(top)
+            position = self._any_position(top, hand._holder)
             if self._game._referee.dealer is not None and isinstance(hand._holder, Player):
                 position = self._game._referee.dealer(hand._holder, top.cards, position)
             hand._receive(self._remove(top, position), top.seen, top.pool)
@@ -110,14 +110,14 @@ class Deck(Part, Generic[T]):
             top = self._layers[-1]
             if not self._aside or not self._aside[-1].is_like(top):
                 self._aside.append(_Layer([], top.seen, top.pool))
-            self._aside[-1].cards.append(self._take_top())
+            self._aside[-1].cards.append(self._take_top(None))
 
     def peek(self, player: Player, count: int = 1) -> list[T]:
         """Show the top `count` cards to `player` alone, the top one first. They stay where they are."""
         looked_at: list[_Layer] = []
         for _ in range(self._available(count)):
             top = self._layers[-1]
-            looked_at.append(_Layer([self._take_top()], top.seen | 1 << player.seat, top.pool))
+            looked_at.append(_Layer([self._take_top(None)], top.seen | 1 << player.seat, top.pool))
         for layer in reversed(looked_at):
             self._add_layer(layer, on_top=True)
         cards = [layer.cards[0] for layer in looked_at]
@@ -218,13 +218,18 @@ class Deck(Part, Generic[T]):
             self._announce("Turned over", [card])
         return card
 
-    def _take_top(self) -> Any:
+    def _take_top(self, taker: object) -> Any:
         top = self._layers[-1]
-        return self._remove(top, self._any_position(top))
+        return self._remove(top, self._any_position(top, taker))
 
-    def _any_position(self, layer: _Layer) -> int:
+    def _any_position(self, layer: _Layer, taker: object) -> int:
+        """Return the position of a random card, unless the match began with a chosen deal that has one for `taker`."""
         count = len(layer.cards)
-        return self._chance._below(count) if count > 1 else 0
+        drawn = self._chance._below(count) if count > 1 else 0
+        chosen_deal = self._game._chosen_deal
+        if chosen_deal is None:
+            return drawn
+        return chosen_deal.position_for(taker, self._holder, layer.cards, drawn, self._chance)
 
     def _remove(self, layer: _Layer, position: int) -> Any:
         cards = layer.cards

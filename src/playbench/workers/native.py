@@ -142,6 +142,7 @@ def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterabl
             return native_program
     fixed: dict[str, object] = {"hides_from_bots": factory.game_class.hides_from_bots, "is_recording": False}
     fixed["game_vocabulary"] = Vocabulary(factory.game_class)
+    fixed["_chosen_deal"] = None
     if is_light:
         fixed |= {"listening": False, "keeps_round_log": False, "round_log": None, "dealer": None}
     code = [begin, play, progress, add, count_outcomes, finish, unused_answers, *[steer_deal, consult] * (not is_light)]
