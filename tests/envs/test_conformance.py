@@ -10,7 +10,7 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 
 from playbench import Game
-from playbench.envs import base, gymnasium_env, pettingzoo_env
+from playbench.envs import base, gymnasium_env, pettingzoo_env, pettingzoo_parallel_env
 from playbench.loader.find_game import bundled_games
 
 
@@ -63,8 +63,8 @@ def test_both_libraries_accept_it(game, monkeypatch):
     """Gymnasium's checker compares seeded resets, and tries the render modes, only if the environment has a spec."""
     with warnings.catch_warnings(action="error"):
         table = pettingzoo_env(game, reward="score", probe=3 * PROBE)
-    spaces = table._core.actions, table._core.observations
-    monkeypatch.setattr(base, "_find_spaces", lambda *_: (*spaces, 0))  # the checkers make many, and probing is slow
+    found = table._core.actions, table._core.observations, 0, table._core.turns
+    monkeypatch.setattr(base, "_find_spaces", lambda *_: found)  # the checkers make many, and probing is slow
     checks = import_module("pettingzoo.test")
     checks.api_test(table, num_cycles=40)
     checks.seed_test(lambda: pettingzoo_env(game), num_cycles=30)
@@ -78,9 +78,10 @@ def test_probing_finds_the_same_each_time(game):
     assert (one.action_names, one.feature_names) == (other.action_names, other.feature_names)
 
 
-def test_the_two_factories_take_the_same_options():
+def test_the_factories_take_the_same_options():
     one, other = (dict(signature(factory).parameters) for factory in (gymnasium_env, pettingzoo_env))
     assert {name: one[name] for name in one.keys() - {"seat", "bots"}} == other
+    assert dict(signature(pettingzoo_parallel_env).parameters) == other
 
 
 def test_games_at_different_stages_share_a_vector_environment():

@@ -75,9 +75,9 @@ def test_a_deal_tells_a_seat_nothing_of_other_hands_or_of_cards_to_come(bot):
 
 
 def test_a_match_goes_on_from_json_and_from_a_copy():
-    saved = {"game": "hearts", "params": {"first_pass": "none"}, "deal": {2: ["2♣", "Q♠"]}}
+    saved = {"game": "hearts", "params": {"first_pass": "none"}, "deal": {2: ["2 of clubs", "10 of spades"]}}
     match = playbench.start(**saved)
-    assert (match.decisions[0].seat, match.decisions[0].labels) == (2, ["2♣"])
+    assert (match.decisions[0].seat, match.decisions[0].labels) == (2, ["2 of clubs"])
     for _ in range(20):
         match.answer(match.decisions[0].seat, match.suggest(match.decisions[0].seat, "default").choice)
     again = playbench.start(**json.loads(json.dumps(saved | {"answers": match.answers})))

@@ -2,7 +2,7 @@
 
 try:
     from playbench.envs.hidden_rules import hidden_rules_env, hidden_rules_vector_env
-    from playbench.envs.multi_agent import pettingzoo_env
+    from playbench.envs.multi_agent import pettingzoo_env, pettingzoo_parallel_env
     from playbench.envs.single_agent import gymnasium_env
 except ModuleNotFoundError as error:
     if (error.name or "").partition(".")[0] != "gymnasium":
@@ -12,4 +12,4 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from None
 
-__all__ = ["gymnasium_env", "hidden_rules_env", "hidden_rules_vector_env", "pettingzoo_env"]
+__all__ = ["gymnasium_env", "hidden_rules_env", "hidden_rules_vector_env", "pettingzoo_env", "pettingzoo_parallel_env"]

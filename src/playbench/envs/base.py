@@ -18,7 +18,7 @@ from playbench.core.errors import EndlessGameError, InputError, nearest
 from playbench.core.factory import GameFactory
 from playbench.core.game import winners_of
 from playbench.core.match import MatchState, visible_history
-from playbench.envs.spaces import Actions, Observations, View, decision_in, probe, signed_scores
+from playbench.envs.spaces import Actions, Observations, Turns, View, decision_in, probe, signed_scores
 from playbench.loader.job import Job
 
 _UNKNOWN = -1
@@ -87,14 +87,14 @@ class RawView(UserDict[str, Any]):
 class EnvCore:
     """Plays one game after another, and turns it into actions, observations and rewards."""
 
-    _offender: int | None
-    """The seat that ended the game with a masked-out action."""
+    _offenders: list[int]
+    """The seats that ended the game with a masked-out action."""
 
     def __init__(self, job: Job, settings: EnvSettings) -> None:
         self._job = job
         self._factory = job.factory()
         self._settings = settings
-        self.actions, self.observations, largest_loss = _find_spaces(job, self._factory, settings)
+        self.actions, self.observations, largest_loss, self.turns = _find_spaces(job, self._factory, settings)
         at_stake = largest_loss if settings.reward == "score" else 0.0
         self._illegal_reward = -1 - 2 * at_stake if settings.illegal_reward is None else settings.illegal_reward
         """By default it is worse than playing on, or a learner would give up to cut its losses."""
@@ -119,7 +119,7 @@ class EnvCore:
 
     @property
     def terminated(self) -> bool:
-        return self._offender is not None or self.match.is_over
+        return bool(self._offenders) or self.match.is_over
 
     @property
     def is_done(self) -> bool:
@@ -137,14 +137,18 @@ class EnvCore:
 
     def act(self, seat: int, action: Any) -> None:
         """Answer `seat`'s decision. A masked-out action ends the game."""
+        self.act_together({seat: action})
+
+    def act_together(self, actions: dict[int, Any]) -> None:
+        """Answer the decisions of several seats, or none of them if any action is masked out."""
         self._views.clear()
         if self.is_done:
             return
-        decision = self.match.decision_of(seat)
-        if self.actions.allows(decision, action):
-            self.answer(seat, self.actions.choice(decision, action))
-        else:
-            self._offender = seat
+        decisions = {seat: self.match.decision_of(seat) for seat in actions}
+        self._offenders = [seat for seat in actions if not self.actions.allows(decisions[seat], actions[seat])]
+        for seat, decision in decisions.items():
+            if not self.is_done:
+                self.answer(seat, self.actions.choice(decision, actions[seat]))
 
     def answer(self, seat: int, choice: Any) -> None:
         self._views.clear()
@@ -178,7 +182,7 @@ class EnvCore:
     def info(self, seat: int) -> dict[str, Any]:
         view = RawView(self.view(seat))
         view.read_history = partial(visible_history, self.match.history, seat)
-        return {"view": view, self.mask_key: self.mask(seat), "seat": seat, "illegal": seat == self._offender}
+        return {"view": view, self.mask_key: self.mask(seat), "seat": seat, "illegal": seat in self._offenders}
 
     def render(self, seat: int) -> str | None:
         if self._settings.render_mode is None:
@@ -190,23 +194,23 @@ class EnvCore:
         self._match = match
         self._views: dict[int, View] = {}
         self._collected: dict[int, float] = {}
-        self._offender = None
+        self._offenders = []
         self.truncated = False
 
     def _earned(self, seat: int) -> float:
         game = self.match.game
-        penalty = self._illegal_reward if seat == self._offender else 0.0
+        penalty = self._illegal_reward if seat in self._offenders else 0.0
         if self._settings.reward == "score":
             return penalty + signed_scores(game)[seat]
         winners, sides = winners_of(game) if self.match.is_over else (0, 0)
         return penalty + (1 / sides if winners >> seat & 1 else 0.0)
 
 
-def _find_spaces(job: Job, factory: GameFactory, settings: EnvSettings) -> tuple[Actions, Observations, float]:
-    """Return the spaces that random play shows a game to need, and the most that a seat lost in it."""
+def _find_spaces(job: Job, factory: GameFactory, settings: EnvSettings) -> tuple[Actions, Observations, float, Turns]:
+    """Return the spaces that random play shows a game to need, the most that a seat lost in it, and its turns."""
     found = probe(job, factory, settings.probe)
     actions = Actions(found.games, settings.max_options)
-    return actions, Observations(found.views, actions, settings.history), found.largest_loss
+    return actions, Observations(found.views, actions, settings.history), found.largest_loss, found.turns
 
 
 def next_seed(env: Env[Any, Any] | VectorEnv[Any, Any, Any], last_used: np.random.Generator | None) -> int | None:

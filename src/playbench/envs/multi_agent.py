@@ -1,6 +1,7 @@
-"""Making the PettingZoo environment. PettingZoo lags behind new Pythons, so nothing else may depend on it."""
+"""Making the PettingZoo environments. PettingZoo lags behind new Pythons, so nothing else may depend on it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from playbench.envs.base import EnvSettings
@@ -10,6 +11,7 @@ from playbench.loader.job import Data, make_job
 
 if TYPE_CHECKING:
     from playbench.envs.aec import AecEnv
+    from playbench.envs.parallel import SimultaneousEnv
 
 
 def pettingzoo_env(
@@ -29,10 +31,39 @@ def pettingzoo_env(
 
     Its actions and features are those of `gymnasium_env`. The manual's page on training has the rest.
     """
-    try:
+    with _needing_pettingzoo("pettingzoo_env"):
         from playbench.envs.aec import AecEnv
-    except ModuleNotFoundError as error:
-        advice = "Run `pip install pettingzoo`; if it refuses this Python, use an earlier one."
-        raise ModuleNotFoundError(f"pettingzoo_env needs {error.name}. {advice}", name=error.name) from None
     settings = EnvSettings(reward, illegal_reward, history, max_options, probe, render_mode)
     return AecEnv(make_job(game, players=players, bots="random", params=params, data=data), settings)
+
+
+def pettingzoo_parallel_env(
+    game: GameArgument,
+    *,
+    players: int | None = None,
+    params: Mapping[str, Any] | None = None,
+    data: Data = None,
+    reward: str = "win",
+    illegal_reward: float | None = None,
+    history: int = DEFAULT_HISTORY,
+    max_options: int | None = None,
+    probe: int = DEFAULT_DECISIONS,
+    render_mode: str | None = None,
+) -> "SimultaneousEnv":
+    """Return a game whose players all move together as a PettingZoo parallel environment. Any other is refused.
+
+    Its agents, actions and features are those of `pettingzoo_env`.
+    """
+    with _needing_pettingzoo("pettingzoo_parallel_env"):
+        from playbench.envs.parallel import SimultaneousEnv
+    settings = EnvSettings(reward, illegal_reward, history, max_options, probe, render_mode)
+    return SimultaneousEnv(make_job(game, players=players, bots="random", params=params, data=data), settings)
+
+
+@contextmanager
+def _needing_pettingzoo(function: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = "Run `pip install pettingzoo`; if it refuses this Python, use an earlier one."
+        raise ModuleNotFoundError(f"{function} needs {error.name}. {advice}", name=error.name) from None

@@ -15,6 +15,7 @@ from playbench.core.errors import EndlessGameError, IllegalChoiceError, InputErr
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.internals import seated
+from playbench.core.match import MatchState
 from playbench.learning.features import MAX_FEATURE, DictLayout, FeatureLayout, ListLayout, layout_of
 from playbench.loader.job import Job
 
@@ -35,6 +36,26 @@ View = dict[str, Any]
 
 
 @dataclass
+class Turns:
+    """Whether the players of some games moved together."""
+
+    lone_decision: Decision | None = None
+    """The first that one player was asked alone, while others were still in the game."""
+    are_cyclic: bool = True
+    """Whether the seats were always asked together, once each and in order, which PettingZoo's conversions need."""
+
+    def add(self, match: MatchState, open_before: int) -> None:
+        """Note the open decisions, unless they are the rest of the `open_before` that were open an answer ago."""
+        decisions = match.open_decisions()
+        if open_before > 1 or decisions[0].picked:
+            return
+        if len(decisions) == 1 and len(match.game.players) > 1:
+            self.lone_decision = self.lone_decision or decisions[0]
+        seats = [decision.seat for decision in decisions if decision.at_most == 1]
+        self.are_cyclic = self.are_cyclic and seats == list(range(match.factory.players))
+
+
+@dataclass
 class ProbeResult:
     """What random games show of a game's decisions and views. They are the same games every time."""
 
@@ -43,6 +64,7 @@ class ProbeResult:
     """Each with the seat that saw it."""
     largest_loss: float = 0.0
     """The most by which a seat's score got worse in one game."""
+    turns: Turns = field(default_factory=Turns)
 
 
 def signed_scores(game: Game[Any]) -> list[float]:
@@ -58,9 +80,12 @@ def probe(job: Job, factory: GameFactory, decisions: int) -> ProbeResult:
         asked: list[Decision] = []
         names: set[str] = set()
         best = signed_scores(match.game)
+        were_open = 0
+        found.turns.are_cyclic &= not match.is_over
         with suppress(EndlessGameError):
             while not match.is_over and len(asked) < decisions:
-                decision = match.open_decisions()[0]
+                found.turns.add(match, were_open)
+                decision, were_open = match.open_decisions()[0], len(match.open_decisions())
                 asked.append(decision)
                 # A view costs as much as its history is long, so they thin out as the game goes on.
                 if decision.name not in names or chance.happens(_EARLY_MOVES / len(asked)):
