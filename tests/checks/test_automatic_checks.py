@@ -154,10 +154,10 @@ PLANTED = {
     "a variable that holds who has the queen": (
         "hearts",
         """        for player in order:
-            card = player.hand.play(player.choose("play", self.playable(player)))\n""",
+            card = player.hand.play(player.choose("play", sorted(self.playable(player))))\n""",
         """        holder = next((player for player in order if QUEEN_OF_SPADES in player.hand), None)
         for player in order:
-            card = player.hand.play(player.choose("play", self.playable(player)))
+            card = player.hand.play(player.choose("play", sorted(self.playable(player))))
             player.score += player is holder and card.suit == "spades"\n""",
         "the variable `holder`",
     ),

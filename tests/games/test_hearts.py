@@ -27,9 +27,9 @@ def cards(signs):
 )
 def test_what_may_be_played(tricks_played, broken, trick, hand, playable):
     game = played("hearts")
-    game.tricks_played, game.hearts_broken, game.trick = tricks_played, broken, cards(trick)
+    game.hearts_broken, game.trick = broken, cards(trick)
     player = game.players[0]
-    player.hand = Hand(player, cards(hand))
+    player.hand = Hand(player, (cards(hand) * 13)[: 13 - tricks_played])
     assert set(game.playable(player)) == set(cards(playable))
 
 
@@ -69,11 +69,10 @@ def test_scoring(taken, scores):
 
 @pytest.mark.parametrize(("direction", "receiver"), [("left", 1), ("across", 2), ("right", 3)])
 def test_three_cards_are_passed_and_only_giver_and_receiver_know_them(direction, receiver):
-    match, passed = playbench.start("hearts", params={"first_pass": direction}), []
-    for _ in range(3):
-        passed.append(match.view(0)["decision"]["options"][-1])
-        for seat in range(4):
-            match.answer(seat, match.view(seat)["decision"]["labels"][-1])
+    match = playbench.start("hearts", params={"first_pass": direction})
+    passed = match.decisions[0].options[-3:]
+    for decision in match.decisions:
+        match.answer(decision.seat, decision.labels[-3:])
     for seat in range(4):
         known = match.view(seat)["players"][receiver]["hand"]["cards"]
         assert len(known) == 13

@@ -72,12 +72,14 @@ class Player:
         the part or list that the options come from, if they are not that part itself.
         """
         referee = self._game._referee
+        if type(options) is list and source is None and not optional and not referee.is_recording:  # the busiest path
+            return options[referee.choose(self, name, options, about, secret, None)]
         offered: list[T] = with_pass(options) if optional else to_list(options)
         framing = None
         if referee.is_recording:
             framing = Framing("optional" if optional else "one", prompt, source_of(options, source))
         choice = offered[referee.choose(self, name, offered, about, secret, framing)]
-        if (offered is not options or source is not None) and not secret:
+        if not secret:
             disclose(options, source, choice)
         return choice
 

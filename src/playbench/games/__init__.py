@@ -7,7 +7,7 @@ REVISIONS = {
     "floodwatch": 1,
     "golf": 1,
     "harbour": 1,
-    "hearts": 1,
+    "hearts": 2,
     "hidden_rules": 1,
     "kuhn_poker": 1,
     "no_thanks": 1,

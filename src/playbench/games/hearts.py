@@ -1,52 +1,23 @@
 """Hearts, the traditional trick-taking game, with passing and shooting the moon."""
 
-from typing import Final, NamedTuple
+from playbench import Deck, Game, Hand, Player, PlayingCard, param, standard_deck
 
-from playbench import Deck, Game, Hand, Player, param
-
-SUITS: Final = ["clubs", "diamonds", "spades", "hearts"]
-JACK, QUEEN, KING, ACE = 11, 12, 13, 14
-COURT: Final = {JACK: "jack", QUEEN: "queen", KING: "king", ACE: "ace"}
-PASSES: Final = {"left": 1, "right": 3, "across": 2, "none": 0}
-"""How many seats on the passed cards go, in the order in which deals take them."""
-ALL_POINTS: Final = 26
+PACK = standard_deck()
+TWO_OF_CLUBS, QUEEN_OF_SPADES = PlayingCard.of(2, "clubs"), PlayingCard.of("queen", "spades")
+PASSES = {"left": 1, "right": 3, "across": 2, "none": 0}  # how many seats on the cards go
 
 
-class Card(NamedTuple):
-    suit: str
-    rank: int
-    name: str
+def points(card: PlayingCard) -> int:
+    return 1 if card.suit == "hearts" else 13 if card == QUEEN_OF_SPADES else 0
 
 
-def card_of(rank: int, suit: str) -> Card:
-    return Card(suit, rank, f"{COURT.get(rank, rank)} of {suit}")
-
-
-PACK: Final = [card_of(rank, suit) for suit in SUITS for rank in range(2, ACE + 1)]
-TWO_OF_CLUBS: Final = card_of(2, "clubs")
-QUEEN_OF_SPADES: Final = card_of(QUEEN, "spades")
-
-
-def points(card: Card) -> int:
-    if card == QUEEN_OF_SPADES:
-        return 13
-    return 1 if card.suit == "hearts" else 0
-
-
-def winning_card(trick: list[Card]) -> Card:
-    """Return the highest card of the suit that was led."""
+def winning_card(trick: list[PlayingCard]) -> PlayingCard:
     return max((card for card in trick if card.suit == trick[0].suit), key=lambda card: card.rank)
 
 
 class Seat(Player):
-    hand: Hand[Card]
-    parcel: Hand[Card]
-    """The cards that are set aside to be passed."""
-    taken: list[Card] = []
-    moons: int = 0
-
-    def points_taken(self) -> int:
-        return sum(points(card) for card in self.taken)
+    hand: Hand[PlayingCard]
+    taken: list[PlayingCard] = []
 
 
 class Hearts(Game[Seat]):
@@ -62,135 +33,96 @@ class Hearts(Game[Seat]):
 
     seats = 4
     lowest_wins = True
-
     deals: int = param(1, low=0)
     ending_score: int = param(100, low=1)
     first_pass: str = param("random", among=["random", *PASSES])
 
-    direction: str = ""
-    trick: list[Card] = []
-    tricks_played: int = 0
+    trick: list[PlayingCard] = []
     hearts_broken: bool = False
+    moons: int = 0
 
     def setup(self) -> None:
         self.direction = self.chance.pick(list(PASSES)) if self.first_pass == "random" else self.first_pass
         for player in self.players:
-            player.hand, player.parcel = Hand(player), Hand(player)
+            player.hand = Hand(player)
 
     def play_round(self) -> None:
-        self.deal()
-        if self.direction != "none":
-            self.pass_cards()
+        if self.round > 1:
+            self.direction = list(PASSES)[(list(PASSES).index(self.direction) + 1) % len(PASSES)]
+        self.deck, self.hearts_broken = Deck(self, PACK), False
+        for player in self.players:
+            player.taken = []
+            self.deck.deal(player.hand, 13)
+        if (way := self.direction) != "none":
+            passed = self.choose_several_together("pass", lambda one: sorted(one.hand), 3, about=way, secret=True)
+            Hand.pass_along([player.hand for player in passed], passed.values(), by=PASSES[way])
         leader = next(player for player in self.players if TWO_OF_CLUBS in player.hand)
         leader.hand.reveal(TWO_OF_CLUBS)
         while leader.hand:
             leader = self.play_trick(leader)
         self.score_deal()
 
-    def deal(self) -> None:
-        if self.round > 1:
-            directions = list(PASSES)
-            self.direction = directions[(directions.index(self.direction) + 1) % len(directions)]
-        self.deck = Deck(self, PACK)
-        self.tricks_played, self.hearts_broken = 0, False
-        for player in self.players:
-            player.taken = []
-            self.deck.deal(player.hand, 13)
-
-    def pass_cards(self) -> None:
-        for _ in range(3):
-            chosen = self.choose_together("pass", lambda player: sorted(player.hand), about=self.direction, secret=True)
-            for player, card in chosen.items():
-                player.hand.give(card, player.parcel)
-        for player in self.players:
-            receiver = self.players[(player.seat + PASSES[self.direction]) % 4]
-            for card in player.parcel:
-                player.parcel.give(card, receiver.hand)
-
     def play_trick(self, leader: Seat) -> Seat:
-        """Play one trick, and return its winner."""
         order = self.players[leader.seat :] + self.players[: leader.seat]
         for player in order:
-            card = player.hand.play(player.choose("play", self.playable(player)))
+            card = player.hand.play(player.choose("play", sorted(self.playable(player))))
             self.trick.append(card)
-            if points(card):
-                self.hearts_broken = True
+            self.hearts_broken = self.hearts_broken or points(card) > 0
         winner = order[self.trick.index(winning_card(self.trick))]
         self.announce(winner, "takes the trick")
         winner.taken += self.trick
         self.trick = []
-        self.tricks_played += 1
         return winner
 
-    def playable(self, player: Seat) -> list[Card]:
-        hand = sorted(player.hand)
-        if not self.trick:
-            if self.tricks_played == 0:
-                return [TWO_OF_CLUBS]
-            return [card for card in hand if self.hearts_broken or card.suit != "hearts"] or hand
-        if following := [card for card in hand if card.suit == self.trick[0].suit]:
-            return following
-        if self.tricks_played == 0:
-            return [card for card in hand if not points(card)] or hand
-        return hand
+    def playable(self, player: Seat) -> list[PlayingCard]:
+        hand, is_first_trick = list(player.hand), len(player.hand) == 13
+        if self.trick:
+            following = [card for card in hand if card.suit == self.trick[0].suit]
+            return following or [card for card in hand if not (is_first_trick and points(card))] or hand
+        if is_first_trick:
+            return [TWO_OF_CLUBS]
+        return [card for card in hand if self.hearts_broken or card.suit != "hearts"] or hand
 
     def score_deal(self) -> None:
-        for player in self.players:
-            if player.points_taken() == ALL_POINTS:
-                self.announce(player, "shoots the moon")
-                player.moons += 1
-                for rival in self.opponents(player):
-                    rival.score += ALL_POINTS
-            else:
-                player.score += player.points_taken()
+        scores = [sum(points(card) for card in player.taken) for player in self.players]
+        if 26 in scores:
+            self.announce(self.players[scores.index(26)], "shoots the moon")
+            self.moons += 1
+            scores = [26 - score for score in scores]
+        for player, score in zip(self.players, scores, strict=True):
+            player.score += score
 
     def is_over(self) -> bool:
         return 0 < self.deals <= self.round or any(player.score >= self.ending_score for player in self.players)
 
     def stats(self) -> dict[str, object]:
         scores = [player.score for player in self.players]
-        moons = sum(player.moons for player in self.players)
-        return {"best_score": min(scores), "worst_score": max(scores), "moons": moons}
+        return {"best_score": min(scores), "worst_score": max(scores), "moons": self.moons}
 
     def as_text(self, seat: int) -> str:
-        lines = [f"Deal {self.round}. Pass: {self.direction}. Hearts are {'' if self.hearts_broken else 'un'}broken."]
-        for player in self.players:
-            lines.append(f"{player.name}: score {player.score}, points taken in this deal {player.points_taken()}")
-        lines.append(f"Trick: {', '.join(card.name for card in self.trick) or 'no cards yet'}")
-        hand = sorted(self.players[seat].hand)
-        for suit in SUITS:
-            if ranks := [str(COURT.get(card.rank, card.rank)) for card in hand if card.suit == suit]:
-                lines.append(f"Your {suit}: {', '.join(ranks)}")
-        return "\n".join(lines)
+        taken = ", ".join(str(sum(map(points, player.taken))) for player in self.players)
+        trick, hand = (", ".join(card.name for card in row) for row in (self.trick, sorted(self.players[seat].hand)))
+        return f"Points taken, by seat: {taken}\nTrick: {trick or 'no cards yet'}\nYour hand: {hand}"
 
 
-def danger(game: Hearts, me: Seat, card: Card) -> int:
+def danger(game: Hearts, hand: list[PlayingCard], card: PlayingCard) -> int:
     """Return how good it is to be rid of a card: top spades most, then high hearts and high cards of short suits."""
-    queen_is_out = any(QUEEN_OF_SPADES in player.taken for player in game.players)
-    if card.suit == "spades" and not queen_is_out:
-        return {QUEEN: 100, ACE: 90, KING: 80}.get(card.rank, 0)
-    length = sum(held.suit == card.suit for held in me.hand)
-    return 2 * card.rank + 3 * points(card) - length
+    if card.suit == "spades" and not any(QUEEN_OF_SPADES in player.taken for player in game.players):
+        return {12: 100, 14: 90, 13: 80}.get(card.rank, 0)
+    return 2 * card.rank + 3 * points(card) - sum(held.suit == card.suit for held in hand)
 
 
-@Hearts.strategy(name="default", decision="pass")
-def pass_dangers(game: Hearts, me: Seat, options: list[Card]) -> Card:
-    """Pass the most dangerous cards."""
-    return max(options, key=lambda card: danger(game, me, card))
-
-
-@Hearts.strategy(decision="play")
-def default(game: Hearts, me: Seat, options: list[Card]) -> Card:
-    """Lead low, play just under the winning card, and throw away dangers when you cannot follow suit."""
+@Hearts.strategy
+def default(game: Hearts, me: Seat, options: list[PlayingCard], decision: str) -> PlayingCard:
+    """Pass dangers or throw them away, lead low, and play just under the winning card."""
+    if decision == "pass" or (game.trick and options[0].suit != game.trick[0].suit):
+        return max(options, key=lambda card: danger(game, options, card))
     if not game.trick:
-        return min(options, key=lambda card: (card.suit == "spades" and card.rank >= QUEEN, card.rank))
-    best = winning_card(game.trick)
-    if options[0].suit != best.suit:
-        return max(options, key=lambda card: danger(game, me, card))
-    if game.tricks_played == 0:
+        return min(options, key=lambda card: (card.suit == "spades" and card >= QUEEN_OF_SPADES, card.rank))
+    if len(me.hand) == 13:
         return max(options)
-    losing = [card for card in options if card.rank < best.rank]
-    if losing:
+    best = winning_card(game.trick)
+    if losing := [card for card in options if card.rank < best.rank]:
         return QUEEN_OF_SPADES if QUEEN_OF_SPADES in losing else max(losing)
     winning = [card for card in options if card != QUEEN_OF_SPADES]
     return max(winning) if len(game.trick) == 3 else min(winning)
