@@ -73,7 +73,8 @@ class Player:
         """
         referee = self._game._referee
         if type(options) is list and source is None and not optional and not referee.is_recording:  # the busiest path
-            return options[referee.choose(self, name, options, about, secret, None)]
+            choice: T = options[referee.choose(self, name, options, about, secret, None)]
+            return choice
         offered: list[T] = with_pass(options) if optional else to_list(options)
         framing = None
         if referee.is_recording:
