@@ -39,10 +39,12 @@ if TYPE_CHECKING:
     from playbench.parts.dice import Dice as Dice
     from playbench.parts.hand import Hand as Hand
     from playbench.parts.market import Market as Market
+    from playbench.parts.personal_deck import PersonalDeck as PersonalDeck
     from playbench.parts.playing_cards import PlayingCard as PlayingCard
     from playbench.parts.playing_cards import standard_deck as standard_deck
     from playbench.parts.rows import text_table as text_table
     from playbench.parts.secret import Secret as Secret
+    from playbench.parts.supply import Supply as Supply
     from playbench.parts.track import Track as Track
     from playbench.playtest.result import Result as Result
     from playbench.playtest.run import run as run
@@ -64,6 +66,7 @@ else:  # hidden from type checkers, so that they still report a misspelt name
         "InputError": "core.errors",
         "Market": "parts.market",
         "Match": "core.match",
+        "PersonalDeck": "parts.personal_deck",
         "PhaseSpace": "bots.phase_space.bot",
         "Picture": "core.picture",
         "PlaybenchError": "core.errors",
@@ -76,6 +79,7 @@ else:  # hidden from type checkers, so that they still report a misspelt name
         "Secret": "parts.secret",
         "Section": "core.declarations",
         "Suggestion": "core.decisions",
+        "Supply": "parts.supply",
         "Track": "parts.track",
         "Tree": "bots.trees",
         "Workbook": "sheets.workbook",

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import pytest
+from support import ROOT, figures, need_c_compiler
 
 import playbench
 from playbench import Chance, Deck, Game, Hand, Player, Secret
@@ -137,6 +138,7 @@ def searches_by_view(game, seat, skipped, bot):
     return [[inspect_decision(job, factory, index, seat, skipped, bot).search for index in group] for group in groups]
 
 
+HOARDERS = str(ROOT / "tests/bots/games/hoarders.py")
 POSITIONS = [
     ("kuhn-poker", 0, 0),
     ("kuhn-poker", 1, 0),
@@ -144,6 +146,7 @@ POSITIONS = [
     (SealedAuction, 2, 0),
     (Tricks, 0, 0),
     (Pickpockets, 0, 0),
+    pytest.param(HOARDERS, 0, 0, id="hoarders"),
 ]
 
 
@@ -187,3 +190,13 @@ def test_a_strategy_may_ask_what_its_own_seat_knows_but_not_what_another_does():
     assert playbench.check(Pickpockets, 10, bots="counting").findings == []
     [finding] = playbench.check(Pickpockets, 10, bots="counting:asking=1").findings
     assert "peeking" in finding.problem
+
+
+def test_the_parts_for_cards_and_their_redeals_play_natively_as_they_do_in_python():
+    need_c_compiler()
+    native, plain = (
+        playbench.run(HOARDERS, 40, bots="likeliest,greedy:samples=3", rotate=True, compile=how, workers=1, quiet=True)
+        for how in ("always", "never")
+    )
+    assert (native.compiled, native.failed, native.notices) == (True, 0, [])
+    assert figures(native) == figures(plain)

@@ -172,9 +172,8 @@ PLANTED = {
     ),
     "blocking is asked only of a shield's holder": (
         "deck_builder",
-        'if shield := rival.pick("block", [held for held in rival.different_cards() if held.blocks]):',
-        """shields = [held for held in rival.different_cards() if held.blocks]
-            if shields and (shield := rival.pick("block", shields)):""",
+        'if not rival.react("block", shields, ',
+        'if not shields or not rival.choose("block", shields, optional=True, ',
         "is asked 'block' depends on a secret",
     ),
 }

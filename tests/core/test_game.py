@@ -165,6 +165,20 @@ def test_a_card_calls_its_resolver_with_any_arguments():
         game.resolve(Record(resolver="hael all"))
 
 
+def test_cards_react_to_an_event_in_the_order_given():
+    class Spells(Empty):
+        def resolve_vanish(self, card, in_play):
+            in_play.remove(card)
+            return card.name
+
+    game = table(game_class=Spells)
+    in_play = [Record(name=name, on_end_of_turn="" if name == "Elf" else "Vanish") for name in ("Orc", "Imp", "Elf")]
+    assert game.trigger("end of turn", in_play, in_play) == ["Orc", "Imp"]
+    assert game.trigger("end of turn", in_play, in_play) == []
+    with pytest.raises(RulesError, match="Elf has no `on_gain`"):
+        game.trigger("gain", in_play)
+
+
 def test_a_record_keeps_any_property_and_names_the_nearest_to_a_misspelt_one():
     card = Record("cards.csv", name="Imp", hit_points=2, count=4)
     assert (card.hit_points, card["Hit Points"], card.count, str(card)) == (2, 2, 4, "Imp")

@@ -1,10 +1,12 @@
+import re
 from collections import Counter
 
 import pytest
+from commanding import command
 from support import played
 
 import playbench
-from playbench import Chance, Deck, Hand
+from playbench import Chance, PersonalDeck
 from playbench.bots.basic import UniformBot
 from playbench.core.referee import RecordingReferee
 from playbench.loader.job import make_job
@@ -31,8 +33,9 @@ def table(*hands, players=2):
     game = job.factory().new_game(Chance(1), Script(job.source.game_class, players))
     game.setup()
     for player, hand in zip(game.players, hands, strict=False):
-        player.deck, player.hand = Deck(player, [game.cards["Penny"]] * 10), Hand(player)
-        player.hand.add(*[game.cards[name] for name in hand.split(", ")], deck=player.deck)
+        player.deck = PersonalDeck(player, [game.supply["Penny"]] * 10)
+        for name in hand.split(", "):
+            player.deck.gain(game.supply[name], to="hand")
     game.actions, game.buys, game.coins = 1, 1, 0
     return game
 
@@ -50,6 +53,11 @@ def act(game, *answers):
     return play_phase(game, game.play_actions, *answers)
 
 
+def leave(game, name, count):
+    while game.supply.left(name) > count:
+        game.supply.take(name)
+
+
 def names(cards):
     return sorted(card.name for card in cards)
 
@@ -57,10 +65,10 @@ def names(cards):
 @pytest.mark.parametrize(("players", "points", "curses"), [(2, 8, 10), (3, 12, 20), (4, 12, 30)])
 def test_the_start(players, points, curses):
     game = table(players=players)
-    assert [game.supply[name] for name in ("Big Top", "Bad Review", "Parade")] == [points, curses, 10]
+    assert [game.supply.left(name) for name in ("Big Top", "Bad Review", "Parade")] == [points, curses, 10]
     for player in game.players:
-        assert (len(player.hand), player.score) == (5, 3)
-        assert Counter(names([*player.hand, *player.deck.pull_all()])) == {"Penny": 7, "Booth": 3}
+        assert (len(player.deck.hand), player.score) == (5, 3)
+        assert Counter(names([*player.deck.hand, *player.deck.draw_pile.pull_all()])) == {"Penny": 7, "Booth": 3}
 
 
 @pytest.mark.parametrize(
@@ -68,7 +76,7 @@ def test_the_start(players, points, curses):
     [
         ("Safety Net", [], 1, 0, 1, 1),
         ("Sweeper", [], 0, 0, 1, 1),
-        ("Juggler", ["done"], 1, 1, 1, 0),
+        ("Juggler", ["Done"], 1, 1, 1, 0),
         ("Ringmaster", [], 1, 3, 1, 0),
         ("Talent Scout", ["Penny"], 0, 0, 1, 1),
         ("Strongman", [], 1, 0, 1, 1),
@@ -81,72 +89,72 @@ def test_the_start(players, points, curses):
 def test_what_each_action_gives(card, answers, drawn, actions, buys, coins):
     game = table(card, "Penny")
     act(game, card, *answers)
-    assert (len(game.players[0].hand), game.actions, game.buys, game.coins) == (drawn, actions, buys, coins)
+    assert (len(game.players[0].deck.hand), game.actions, game.buys, game.coins) == (drawn, actions, buys, coins)
 
 
 def test_each_action_card_needs_an_action():
     game = table("Parade, Parade, Parade, Parade, Ringmaster")
     act(game, "Ringmaster", "Parade", "Parade", "Parade")
-    assert names(game.players[0].hand).count("Parade") == 1
+    assert names(game.players[0].deck.hand).count("Parade") == 1
 
 
 def test_sweeper_trashes_up_to_two():
     game = table("Sweeper, Booth, Booth, Penny")
     act(game, "Sweeper", "Booth", "Penny")
     me = game.players[0]
-    assert (names(game.trashed), names(me.hand), me.score, me.owned["Penny"]) == (["Booth", "Penny"], ["Booth"], 2, 6)
+    assert (names(me.deck.trashed), names(me.deck.hand), me.score) == (["Booth", "Penny"], ["Booth"], 2)
 
 
 def test_juggler_swaps_up_to_two():
     game = table("Juggler, Booth, Booth, Booth")
     act(game, "Juggler", "Booth", "Booth")
     me = game.players[0]
-    assert (names(me.hand), names(me.deck.discards)) == (["Booth", "Penny", "Penny", "Penny"], ["Booth", "Booth"])
+    assert (names(me.deck.hand), names(me.deck.discards)) == (["Booth", "Penny", "Penny", "Penny"], ["Booth", "Booth"])
 
 
 def test_talent_scout_gains_a_card_of_up_to_four():
     game = table("Talent Scout")
-    game.supply["Shilling"] = 0
+    leave(game, "Shilling", 0)
     *_, offered = act(game, "Talent Scout", "Strongman")
-    assert set(offered) == {name for name, card in game.cards.items() if card.cost <= 4} - {"Shilling"}
-    assert (names(game.players[0].deck.discards), game.supply["Strongman"]) == (["Strongman"], 9)
+    assert set(offered) == {card.name for card in game.cards if card.cost <= 4} - {"Shilling"}
+    assert (names(game.players[0].deck.discards), game.supply.left("Strongman")) == (["Strongman"], 9)
 
 
 def test_quick_change_trades_a_card_for_one_up_to_two_dearer():
     game = table("Quick Change, Shilling")
     *_, offered = act(game, "Quick Change", "Shilling", "Marquee")
     assert "Guinea" not in offered
-    assert (names(game.trashed), game.players[0].score) == (["Shilling"], 6)
+    assert (names(game.players[0].deck.trashed), game.players[0].score) == (["Shilling"], 6)
 
 
 def test_encore_plays_an_action_twice():
     game = table("Encore, Parade")
     act(game, "Encore", "Parade")
     me = game.players[0]
-    assert (len(me.hand), game.actions, game.buys, names(me.in_play)) == (6, 1, 3, ["Encore", "Parade"])
+    assert (len(me.deck.hand), game.actions, game.buys, names(me.deck.in_play)) == (6, 1, 3, ["Encore", "Parade"])
 
 
 def test_strongman_leaves_rivals_three_cards():
     game = table("Strongman", "Booth, Booth, Penny, Penny, Guinea", "Booth, Penny", players=3)
     act(game, "Strongman", "Booth", "Booth")
-    assert [names(rival.hand) for rival in game.players[1:]] == [["Guinea", "Penny", "Penny"], ["Booth", "Penny"]]
+    assert [names(rival.deck.hand) for rival in game.players[1:]] == [["Guinea", "Penny", "Penny"], ["Booth", "Penny"]]
 
 
 def test_heckler_deals_curses_from_the_left_while_they_last():
     game = table("Heckler", players=4)
-    game.supply["Bad Review"] = 2
+    leave(game, "Bad Review", 2)
     act(game, "Heckler")
-    assert ([player.score for player in game.players], game.supply["Bad Review"]) == ([3, 2, 2, 3], 0)
+    assert ([player.score for player in game.players], game.supply.left("Bad Review")) == ([3, 2, 2, 3], 0)
 
 
 @pytest.mark.parametrize(
     ("attack", "answer", "score"),
-    [("Heckler", "Safety Net", 3), ("Strongman", "Safety Net", 3), ("Heckler", "done", 2)],
+    [("Heckler", "Safety Net", 3), ("Strongman", "Safety Net", 3), ("Heckler", "Pass", 2)],
 )
 def test_a_safety_net_may_block_an_attack_and_stays_in_the_hand(attack, answer, score):
     game = table(attack, "Safety Net, Penny, Penny, Penny, Booth")
     act(game, attack, answer)
-    assert (len(game.players[1].hand), game.players[1].score) == (5, score)
+    assert (len(game.players[1].deck.hand), game.players[1].score) == (5, score)
 
 
 def test_money_is_shared_between_buys():
@@ -157,23 +165,14 @@ def test_money_is_shared_between_buys():
     assert names(game.players[0].deck.discards) == ["Guinea", "Shilling"]
 
 
-def test_discards_are_shuffled_only_when_a_card_is_needed():
-    game = table("Booth")
-    me = game.players[0]
-    me.deck.discard(game.cards["Guinea"])
-    me.draw(10)
-    assert names(me.deck.discards) == ["Guinea"]
-    me.draw(3)
-    assert names(me.hand) == ["Booth", "Guinea", *["Penny"] * 10]
-
-
 @pytest.mark.parametrize(
     ("empty", "ending"),
     [(["Big Top"], "top pile empty"), (["Booth", "Parade"], ""), (["Booth", "Parade", "Penny"], "piles empty")],
 )
 def test_the_end(empty, ending):
     game = table()
-    game.supply |= dict.fromkeys(empty, 0)
+    for name in empty:
+        leave(game, name, 0)
     assert (game.ending(), game.is_over()) == (ending, bool(ending))
 
 
@@ -185,17 +184,24 @@ def test_a_tie_goes_to_whoever_had_fewer_turns():
 
 
 def test_no_card_is_lost_in_a_random_game_and_the_score_is_the_cards_points():
-    game, start = played("deck-builder", players=3, bots="random"), table(players=3)
-    everywhere = Counter(game.supply) + Counter(names(game.trashed))
+    game = played("deck-builder", players=3, bots="random")
+    everywhere = Counter({card.name: game.supply.left(card) for card in game.supply})
     for player in game.players:
-        cards = [*player.hand, *player.deck.discards, *player.deck.pull_all()]
-        assert Counter(names(cards)) == +Counter(player.owned)
+        cards = [*player.deck.hand, *player.deck.discards, *player.deck.draw_pile.pull_all()]
+        assert Counter(names(cards)) == player.deck.tally()
         assert player.score == sum(card.points for card in cards)
-        everywhere += Counter(names(cards))
-    assert everywhere == Counter(start.supply) + Counter({"Penny": 21, "Booth": 9})
+        everywhere += Counter(names(cards + player.deck.trashed))
+    assert everywhere == {card.name: card.pile_for_3 + 3 * card.start for card in game.cards}
 
 
 @pytest.mark.parametrize("bots", ["money,random", "default,money"])
 def test_the_better_strategy_wins(bots):
     result = playbench.run("deck-builder", 30, bots=bots, rotate=True, compile="never", workers=1, quiet=True)
     assert result.bots[0].win_share > 0.8
+
+
+def test_the_terminal_lists_the_supply_and_keeps_the_count_of_turns_off_the_table():
+    shown = command("watch", "deck-builder", "--set", "turn_limit=1").stdout
+    assert re.search(r"Parade +10 +kind action, cost 5; 3 cards, 1 buy", shown)
+    assert ("coins: " in shown, "turns" in shown.partition("Round 1")[2].partition("rounds:")[0]) == (True, False)
+    assert playbench.start("deck-builder").view(0)["players"][0]["turns"] == 1

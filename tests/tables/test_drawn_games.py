@@ -112,6 +112,17 @@ def test_every_bundled_game_is_played_through_its_page(sit, game):
     check_layout(page, f"table-{game}")
 
 
+def test_a_supply_and_personal_decks_are_drawn_and_bookkeeping_is_not(sit):
+    page = sit("deck-builder")
+    expect(page.locator(".supply .pile")).to_have_count(17)
+    expect(page.locator("#rivals [data-kind=hand] .card.back")).to_have_count(5)
+    expect(page.locator("figcaption", has_text="turns")).to_have_count(0)
+    if not page.locator(".supply .playable").count():
+        sent(page, page.locator(".option").last.click)
+    assert sent(page, page.locator(".supply .playable", has_text="Bad Review").click)["name"] == "Bad Review"
+    expect(page.locator("#own .tally")).to_contain_text("Owns 7 Penny, 3 Booth, 1 Bad Review")
+
+
 def test_a_drag_aims_and_the_sliders_keep_in_step(sit):
     page = sit("curling")
     angle, power = (page.get_by_label(f"{name}, as a number") for name in ("angle", "power"))

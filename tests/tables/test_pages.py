@@ -128,6 +128,7 @@ def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outli
     for number in (1, 2):
         expect(ann.locator("#round")).to_have_text(f"Round {number}")
         expect(ann.locator("#rivals .card:not(.back)")).to_have_count(0)
+        expect(ann.locator("#rivals").get_by_label("a hidden card: deck")).to_have_count(4 - number)
         check_layout(ann, "voyage")
         for decision, piece in [("hire", "#own .card"), ("sail", ".space"), ("buy", "[data-kind=market] .card")]:
             ann.locator(f"#dock:has-text('{decision}') {OPTION}").first.wait_for()

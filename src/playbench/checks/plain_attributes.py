@@ -94,6 +94,6 @@ def _sounds_secret(name: str, value: Any) -> bool:
 def _holds_only_parts(value: Any) -> bool:
     if isinstance(value, dict):
         if "part" in value:
-            return value["part"] not in ("track", "market", "board")  # these hide nothing
+            return value["part"] not in ("track", "market", "supply", "board")  # these hide nothing
         return all(map(_holds_only_parts, value.values()))
     return value is None or (isinstance(value, list) and all(map(_holds_only_parts, value)))

@@ -202,9 +202,9 @@ def _unread_text(profiled: _ProfiledStatement) -> _Cause | None:
 
 def _same_result(profiled: _ProfiledStatement) -> _Cause | None:
     results = list(profiled.value_profile.results.values())
-    is_per_game = profiled.calls("Deck", "Hand", "Dice", "Secret", "Market", "Track") or profiled.is_mostly_in(
-        "playbench.core"
-    )
+    is_per_game = profiled.calls(
+        "Deck", "Hand", "Dice", "Secret", "Market", "Supply", "Track"
+    ) or profiled.is_mostly_in("playbench.core")
     if len(results) != 1 or len(results[0]) < 2 or profiled.seconds_each < _COSTLY_SECONDS or is_per_game:
         return None
     repair = "If it always will, work it out once in prepare(), and copy it here if the game changes it."

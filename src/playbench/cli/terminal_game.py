@@ -20,7 +20,14 @@ from playbench.core.internals import game_of, parts_of
 from playbench.core.match import MatchState
 from playbench.core.referee import Bot, Question, RecordingReferee
 from playbench.core.serialize import ORACLE, label
-from playbench.core.text import card_details, describe, describe_outcome, player_values, pluralize
+from playbench.core.text import (
+    card_details,
+    describe,
+    describe_outcome,
+    player_values,
+    pluralize,
+    without_bookkeeping,
+)
 from playbench.core.view import position
 from playbench.learning.examples import Recorder
 from playbench.loader.failures import failure_of
@@ -94,6 +101,7 @@ def _list(console: Console, entries: list[str], details: list[str]) -> None:
 
 def print_position(console: Console, seen: dict[str, Any], who: Sequence[str]) -> None:
     """Print the game's own text, or else its attributes. `who` says who sits at each seat."""
+    seen = without_bookkeeping(seen)
     say(console, f"\nRound {seen['round']}", "bold")
     players = {f"{player['name']} ({sitter})": player for player, sitter in zip(seen["players"], who, strict=True)}
     if seen["text"]:
@@ -102,11 +110,19 @@ def print_position(console: Console, seen: dict[str, Any], who: Sequence[str]) -
             say(console, "Scores: " + ", ".join(f"{name} {label(one['score'])}" for name, one in players.items()))
         return
     for name, value in seen["table"].items():
-        say(console, f"{name.replace('_', ' ')}: {describe(value)}")
+        if isinstance(value, dict) and value.get("part") == "supply":
+            print_table(console, _supply_table(name, value), wrap=True)
+        else:
+            say(console, f"{name.replace('_', ' ')}: {describe(value)}")
     names = list(dict.fromkeys(name for player in players.values() for name in player_values(player)))
     rows: list[Any] = [[title, *(describe(one.get(name, "")) for name in names)] for title, one in players.items()]
     headings = ["", *(name.replace("_", " ") for name in names)]
     print_table(console, TextTable(headings, rows, words=len(headings)), wrap=True)
+
+
+def _supply_table(name: str, supply: dict[str, Any]) -> TextTable:
+    rows: list[Any] = [[pile, str(supply["left"][pile]), card_details(card)] for pile, card in supply["cards"].items()]
+    return TextTable([name.replace("_", " "), "left", ""], rows, words=3)
 
 
 class RedealingAdviser:

@@ -17,7 +17,7 @@ TRACKER_PREFIX: Final = "_tracker_"
 
 SETTINGS: Final = frozenset(
     {"seats", "usual_seats", "workbook", "lowest_wins", "plays_for", "hides_from_bots", "public_attributes"}
-    | {"max_rounds", "max_decisions", "max_prepare_seconds"}
+    | {"bookkeeping", "max_rounds", "max_decisions", "max_prepare_seconds"}
 )
 """The class attributes by which a game describes itself."""
 

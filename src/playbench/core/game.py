@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, overload
 
-from playbench.core.chance import Chance, to_list
+from playbench.core.chance import Chance, to_list, to_new_list
 from playbench.core.declarations import Tracker, declare, register, tracker_of
 from playbench.core.errors import RulesError, nearest
 from playbench.core.options import Framing, JointOffer, disclose, disclose_several, for_player, with_pass
@@ -51,6 +51,8 @@ class Game(Generic[P]):
     """For a secret that is no part: bots get a copy without secret parameters and attributes that begin with `_`."""
     public_attributes: ClassVar[Sequence[str]] = ()
     """Plain attributes, of the game or its players, that all may see although they look like secrets."""
+    bookkeeping: ClassVar[Sequence[str]] = ()
+    """Attributes, of the game or its players, that are not worth showing to people. They are no secret."""
     max_rounds: ClassVar[int] = 10_000
     max_decisions: ClassVar[int] = 100_000
     max_prepare_seconds: ClassVar[float] = 30
@@ -305,13 +307,23 @@ class Game(Generic[P]):
         """
         if not hasattr(card, "resolver") and not isinstance(card, (int, str)):
             raise RulesError(f"{card} has no `resolver`. Head the column that names its effect Resolver.")
-        name = _resolver_name(str(getattr(card, "resolver", "") or ""))
-        if not name:
-            return None
-        method = getattr(self, "resolve_" + name, None)
-        if method is None:
-            raise RulesError(f"{card} needs a method resolve_{name}(self, card, ...). {_nearest_resolver(self, name)}")
-        return method(card, *arguments)
+        method = _resolver_of(self, card, "resolver")
+        return None if method is None else method(card, *arguments)
+
+    def trigger(self, event: str, cards: Iterable[Any], *arguments: Any) -> list[Any]:
+        """Let `cards` react to an event, one after another in the order given, and return what each that does gives.
+
+        If the event is "gain" and a card's `on_gain` is "heal", this calls `self.resolve_heal(card, *arguments)`.
+        """
+        column = "on_" + _resolver_name(event)
+        results = []
+        for card in to_new_list(cards):
+            if not hasattr(card, column) and not isinstance(card, (int, str)):
+                raise RulesError(f"{card} has no `{column}`. Name what it does then in a column headed On {event}.")
+            method = _resolver_of(self, card, column)
+            if method is not None:
+                results.append(method(card, *arguments))
+        return results
 
     def announce(self, *words: object, to: Player | None = None) -> None:
         """Tell the table something, or only the player `to`. The words are joined as `print` joins them."""
@@ -387,6 +399,18 @@ def score_lead(players: list[P], seat: int, lowest_wins: bool) -> float:
 
 def _team_score(players: list[P], team: object) -> Any:
     return sum([player.score for player in players if player.team == team])
+
+
+def _resolver_of(game: Game[Any], card: Any, column: str) -> Any:
+    """Return the game's method that a column of a card names, or None if that is blank."""
+    written = getattr(card, column, "")
+    name = _resolver_name(str(written)) if written else ""
+    if not name:
+        return None
+    method = getattr(game, "resolve_" + name, None)
+    if method is None:
+        raise RulesError(f"{card} needs a method resolve_{name}(self, card, ...). {_nearest_resolver(game, name)}")
+    return method
 
 
 @cache

@@ -8,6 +8,8 @@ from playbench.core.internals import seated
 from playbench.core.serialize import label
 
 _MAX_CARDS_NAMED = 12
+_WORDS = re.compile("text|description|effect|rule")
+_FOR_THE_RULES = re.compile(r"resolver|amount|on_\w+|start|copies|stock|pile\w*")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -33,6 +35,13 @@ def describe(value: Any) -> str:
             return f"[{', '.join(hidden[at] if item is None else describe(item) for at, item in enumerate(items))}]"
         case {"part": "hand", "cards": list(items)} | {"part": "dice", "values": list(items)}:
             return f"[{', '.join('?' if item is None else describe(item) for item in items)}]"
+        case {"part": "personal_deck"}:
+            piles = [f"{pile} {describe(value[pile.replace(' ', '_')])}" for pile in ("hand", "in play")]
+            return "; ".join(
+                [*piles, f"draw pile of {describe(value['draw_pile'])}", f"owns {_counted(value['owned'])}"]
+            )
+        case {"part": "supply", "left": dict(left)}:
+            return _counted(left)
         case {"part": "secret"}:
             return describe(value["value"]) if value["known"] else "?"
         case {"part": "track", "spaces": list(spaces), "pawns": dict(pawns)}:
@@ -56,6 +65,10 @@ def _describe_offer(name: str, price: dict[str, float], stock: int | None) -> st
     return f"{name} for {amounts or 'nothing'}" + ("" if stock is None else f" ({stock} left)")
 
 
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items()) or "nothing"
+
+
 def _latest(cards: list[Any]) -> list[Any]:
     return cards if len(cards) <= _MAX_CARDS_NAMED else ["...", *cards[-_MAX_CARDS_NAMED:]]
 
@@ -68,13 +81,34 @@ def describe_outcome(game: Game[Any]) -> str:
     return f"The game is over{why}. " + ["Nobody won.", f"Won by {names}.", f"A tie between {names}."][min(sides, 2)]
 
 
+def without_bookkeeping(position: dict[str, Any]) -> dict[str, Any]:
+    """Return a position without the attributes that its game keeps off the table."""
+
+    def shown(values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if name not in position.get("bookkeeping", ())}
+
+    return position | {"table": shown(position["table"]), "players": list(map(shown, position["players"]))}
+
+
 def player_values(player: dict[str, Any]) -> dict[str, Any]:
     """Return a player's values in a view, without those that say who they are."""
     return {name: v for name, v in player.items() if name not in ("seat", "name") and (name, v) != ("team", None)}
 
 
 def card_details(value: Any) -> str:
-    """Return a card's values other than its name, which `describe` leaves out."""
+    """Return a card's values other than its name, which `describe` leaves out.
+
+    Of a card that has words for people, it leaves out what those repeat, and what only the rules need.
+    """
     if not isinstance(value, dict) or "name" not in value:
         return ""
-    return ", ".join(f"{key} {describe(item)}" for key, item in value.items() if key != "name" and item != "")
+    details = {key: item for key, item in value.items() if key != "name" and item != ""}
+    words = " ".join(describe(item) for key, item in details.items() if _WORDS.search(key))
+    if words:
+        details = {key: item for key, item in details.items() if _adds_to(words, key, item)}
+    return "; ".join(filter(None, [", ".join(f"{key} {describe(item)}" for key, item in details.items()), words]))
+
+
+def _adds_to(words: str, key: str, item: Any) -> bool:
+    is_repeated = f"{describe(item)} {key.removesuffix('s')}" in words.lower()
+    return bool(item or key == "cost") and not (is_repeated or _WORDS.search(key) or _FOR_THE_RULES.fullmatch(key))

@@ -55,6 +55,7 @@ def positions(factory: GameFactory, game: Game[Any], seats: Iterable[int]) -> li
             del table[name]
     public = {name: value for name, value in parameters.items() if name not in secret}
     players = [state_of(player) for player in game._seated]
+    bookkeeping = {"bookkeeping": list(game.bookkeeping)} if game.bookkeeping else {}
     return [
         {
             "round": game.round,
@@ -64,6 +65,7 @@ def positions(factory: GameFactory, game: Game[Any], seats: Iterable[int]) -> li
             "order": [player.seat for player in game.players],
             "text": game.as_text(seat) if seat >= 0 else "",
         }
+        | bookkeeping
         for seat in seats
     ]
 

@@ -3,7 +3,7 @@
 REVISIONS = {
     "connect_four": 1,
     "costume": 1,
-    "deck_builder": 1,
+    "deck_builder": 2,
     "floodwatch": 1,
     "golf": 1,
     "harbour": 1,

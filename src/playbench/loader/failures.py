@@ -35,7 +35,7 @@ _BY_MISSING_ATTRIBUTE = {
     ("Hand", "pop"): "Take a card out with hand.play(hand[-1]).",
     ("Hand", "append"): "Put a card in with hand.add(card), or deck.deal(hand).",
     ("Deck", "pop"): "Take a card with deck.draw().",
-    ("", "_receive"): "Cards are dealt and given to a Hand, as in deck.deal(player.hand).",
+    ("", "_holder"): "Cards are dealt and given to a Hand, as in deck.deal(player.hand).",
     ("", "_watchers"): "Cards are given to a Hand, as in hand.give(card, other.hand).",
     ("Player", ""): "Declare it in a Player subclass, and name that in the game: class MyGame(Game[MyPlayer]).",
 }

@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from playbench.core.declarations import SETTINGS, strategies
-from playbench.core.errors import RulesError
+from playbench.core.errors import RulesError, nearest
 from playbench.core.factory import player_class_of
 from playbench.core.game import Game
 from playbench.core.player import Player
@@ -44,7 +44,10 @@ def lint_game(game_class: type[Game[Any]]) -> None:
         for line, problem in _misuses(method, player_class.__name__):
             raise RulesError(f"{format_place(method.__code__.co_filename, line)}: {problem}")
     helpers = [function for strategy in strategies(game_class).values() for function in strategy.answers.values()]
-    _check_spelling(game_class, own, [*methods, *helpers, *_members(player_class, Player).values()])
+    code = [*methods, *helpers, *_members(player_class, Player).values()]
+    used = {name for function in code if isinstance(function, FunctionType) for name in _names_in(function.__code__)}
+    _check_spelling(game_class, own, used)
+    _check_bookkeeping(game_class, player_class, used)
 
 
 def _members(owner: type, base: type) -> dict[str, Any]:
@@ -101,9 +104,8 @@ def _lacks_return(tree: ast.Module) -> bool:
     return ast.Name in kinds and not kinds & {ast.Return, ast.Raise}
 
 
-def _check_spelling(game_class: type, own: dict[str, Any], code: list[Any]) -> None:
+def _check_spelling(game_class: type, own: dict[str, Any], used: set[str]) -> None:
     """Refuse a name that nothing uses and that is nearly one of ours, as a misspelling of it."""
-    used = {name for function in code if isinstance(function, FunctionType) for name in _names_in(function.__code__)}
     for name, member in own.items():
         meant = [other for other in (_HOOKS if callable(member) else SETTINGS) if other not in own]
         close = get_close_matches(name.casefold(), meant, n=1, cutoff=0.83)
@@ -112,6 +114,19 @@ def _check_spelling(game_class: type, own: dict[str, Any], code: list[Any]) -> N
         if close and name not in used and name not in _HOOKS and name[0] != "_":
             problem = f"Nothing uses {game_class.__name__}.{name}. Did you mean `{close[0]}`? If not, rename it."
             raise RulesError(problem)._blame_on(member)
+
+
+def _check_bookkeeping(game_class: type[Game[Any]], player_class: type[Player], used: set[str]) -> None:
+    names, where = game_class.bookkeeping, f"{game_class.__name__}.bookkeeping"
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise RulesError(f'{where} lists attributes to keep off the table, as in ["turns"], not {names!r}.')
+    classes = [base for holder in (game_class, player_class) for base in holder.__mro__]
+    known = used.union(*(vars(base) for base in classes), *(inspect.get_annotations(base) for base in classes))
+    for name in names:
+        if name in ("seat", "name", "score"):
+            raise RulesError(f"{where} cannot have {name!r}, which every table shows.")
+        if name not in known:
+            raise RulesError(f"{where} has {name!r}, which is no attribute. {nearest(name, sorted(known))}")
 
 
 def _names_in(code: Any) -> set[str]:

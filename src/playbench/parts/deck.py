@@ -304,8 +304,8 @@ def _decks_of(holder: object, prefix: str) -> dict[Part | None, str]:
     """Return the name of each deck in an attribute, or in a list or a dict that is."""
     names: dict[Part | None, str] = {}
     for name, value in attributes(holder).items():
-        if isinstance(value, Deck):
-            names[value] = prefix + name.lstrip("_")
+        if isinstance(value, Deck) or hasattr(type(value), "_has_draw_pile"):
+            names[value if isinstance(value, Deck) else value.draw_pile] = prefix + name.lstrip("_")
         elif isinstance(value, list | tuple | dict) and name[0] != "_":
             for key, item in value.items() if isinstance(value, dict) else enumerate(value):
                 if isinstance(item, Deck):

@@ -66,9 +66,9 @@ class Hand(Part, Generic[T]):
 
     def play(self, card: T) -> T:
         """Take a card out face up, and return it."""
-        position = self._single_out(card)
+        played = self._take_face_up(card)
         self._announce("Played", [card])
-        return self._pop(position)
+        return played
 
     def discard(self, *cards: T) -> None:
         """Lay cards face up on the discards of the decks they came from."""
@@ -196,6 +196,16 @@ class Hand(Part, Generic[T]):
                 if (self._seen[at] == EVERYONE) == are_known and self._cards[at] in left:
                     left.remove(self._cards[at])
                     self._seen[at] = EVERYONE
+
+    def _take_face_up(self, card: T) -> T:
+        return self._pop(self._single_out(card))
+
+    def _discard_all(self) -> None:
+        """Do as `discard(*hand)` does, without looking for each card."""
+        for at, card in enumerate(self._cards):
+            self._home(at).discards.append(card)
+        self._announce("Discarded", self._cards)
+        self._cards, self._seen, self._pools, self._unsure = [], [], [], NOBODY
 
     def _pop(self, position: int) -> T:
         self._seen.pop(position)

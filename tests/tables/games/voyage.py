@@ -29,6 +29,7 @@ class Voyage(Game[Sailor]):
 
     def setup(self):
         self.deck = Deck(self, CREW)
+        self.charts = Deck(self, ["north", "south"])
         self.roster = CREW.copy()
         self.wind = Dice(self, 2)
         self.fame = Track(range(8), pawns=self.players)

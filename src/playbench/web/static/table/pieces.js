@@ -1,4 +1,4 @@
-// Cards, decks, dice and markets.
+// Cards, decks, dice, markets and supplies.
 
 import { el } from "../dom.js";
 import { capitalize, formatName, formatValue, initial, unit } from "./format.js";
@@ -6,6 +6,8 @@ import { capitalize, formatName, formatValue, initial, unit } from "./format.js"
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const COLOURS = { red: 2, orange: 26, yellow: 44, green: 140, blue: 214, purple: 275, pink: 325 };
 const WORDS = /text|description|effect|rule/;
+const FOR_THE_RULES = /^(resolver|amount|on_\w+|start|copies|stock|pile\w*)$/;
+const SUITS = { clubs: "♣", diamonds: "♦", hearts: "♥", spades: "♠" };
 const MAX_DETAILS = 5;
 const HUES = 12;
 
@@ -47,12 +49,16 @@ function newHue(family) {
 }
 
 /**
- * Return what is printed under a card's name. Its resolver is a name in the code, and is left out if there are words
- * for people.
+ * Return what is printed under a card's name. If it has words for people, that leaves out what they repeat, and what
+ * only the rules need.
  */
 export function detailsOf(record, name) {
+  if (isPlayingCard(record)) return [];
   const details = Object.entries(record).filter(([, item]) => item && item !== name && String(item));
-  return details.some(([key]) => WORDS.test(key)) ? details.filter(([key]) => key !== "resolver") : details;
+  const words = details.filter(([key]) => WORDS.test(key));
+  const text = words.map(([, item]) => formatValue(item).toLowerCase()).join(" ");
+  const isNeedless = ([key, item]) => WORDS.test(key) || FOR_THE_RULES.test(key) || item === true || text.includes(`${formatValue(item)} ${unit(1, key)}`);
+  return words.length ? [...details.filter((detail) => !isNeedless(detail)), ...words] : details;
 }
 
 /** Draw a card face down. Where there are several decks, the `name` of its own gives it a colour and an initial. */
@@ -63,8 +69,18 @@ function back(name) {
   return el("span.card.back.named", { role: "img", "aria-label": `a hidden card: ${words}`, title: capitalize(words), "--hue": hueOf(words), "data-initial": mark });
 }
 
+const isPlayingCard = (value) => Object.keys(value).sort().join() === "name,rank,suit" && Object.hasOwn(SUITS, value.suit) && String(value.name).endsWith(` of ${value.suit}`);
+
+function playingCard(value, place) {
+  const { suit, name } = value;
+  const face = el("strong", `${/^\d+/.exec(name)?.[0] ?? initial(name)}\n${SUITS[suit]}`);
+  const colour = suit === "hearts" || suit === "diamonds" ? ".red" : "";
+  return markPiece(value, el(`span.card.playing${colour}${freshClass(place, value)}`, { role: "img", "aria-label": name, title: capitalize(name) }, face));
+}
+
 export function card(value, place, extra = null) {
   if (value === null) return back(null);
+  if (isPlayingCard(value)) return playingCard(value, place);
   const isRecord = value.constructor === Object;
   const name = isRecord ? (value.name ?? value.title ?? value.id ?? Object.values(value)[0]) : value;
   const details = isRecord ? detailsOf(value, name) : [];
@@ -113,3 +129,16 @@ export function market(goods) {
   };
   return el("span.cards", Object.entries(goods).map(good));
 }
+
+export function supply({ cards: faces, left }, place) {
+  const one = ([name, face]) => {
+    const node = card(face, place);
+    node.classList.toggle("spent", left[name] === 0);
+    return pile(node, left[name], `${left[name]} left`);
+  };
+  return el("span.cards.supply", Object.entries(faces).map(one));
+}
+
+/** Draw a count of cards by name, as a line of words. */
+export const tally = (words, counts) =>
+  el("small.tally", `${words} `, Object.entries(counts).map(([name, count]) => `${count}\u00a0${formatValue(name)}`).join(", ") || "nothing");

@@ -4,9 +4,9 @@ import { el, fill } from "../dom.js";
 import { showPicture } from "../picture/picture.js";
 import { drawBoard, drawTrack, isAboutSpaces } from "./boards.js";
 import { avatar, formatName, formatValue, seatIn, shortName, withNames } from "./format.js";
-import { card, cards, deck, dice, markPiece, market, startDrawing } from "./pieces.js";
+import { card, cards, deck, dice, markPiece, market, startDrawing, supply, tally } from "./pieces.js";
 
-const CARDS = /(^|_)(cards?|tiles?|hand|discards?|tableau|trick)$/;
+const CARDS = /(^|_)(cards?|tiles?|hand|discards?|tableau|trick|in_play)$/;
 const MONEY = /(^|_)(chips?|coins?|gold|money|tokens?|stake|pot|cash)(_|$)/;
 const ON_TURN = /^(to_move|to_play|turn|(current|active)(_player)?)$/;
 const COUNT = /(^|_)((low|high)est|max|min|on|per|n|num)_/;
@@ -18,13 +18,14 @@ const isSimple = (value) => typeof value !== "object" || value === null;
 /**
  * Draw the middle of the table in `centre`: the game's own picture if it has one. Call `nameSeats` (format.js) first.
  *
- * - `position`: a seat's view of a game, as `Match.view` gives it, or null for an empty table.
+ * - `whole`: a seat's view of a game, as `Match.view` gives it, or null for an empty table.
  * - `boards`: the game's prepared maps by name, which a view leaves out.
  * - `speed`: of a picture's motion. 1 is the game's own pace, and `Infinity` skips it.
  *
  * Returns a promise that resolves once all is at rest. Drawing again before then cuts the motion short.
  */
-export function drawPosition(centre, position, { boards: prepared = null, speed = 1 } = {}) {
+export function drawPosition(centre, whole, { boards: prepared = null, speed = 1 } = {}) {
+  const position = withoutBookkeeping(whole);
   startDrawing();
   if (position?.picture) return showPicture(centre, position.picture, { speed, reword: withNames });
   const boards = position ? boardsOf(position, prepared) : [];
@@ -35,6 +36,13 @@ export function drawPosition(centre, position, { boards: prepared = null, speed 
     position && drawValues(position.table, "table", boards),
   );
   return Promise.resolve();
+}
+
+/** Return a position without the attributes that its game keeps off the table. */
+export function withoutBookkeeping(position) {
+  if (!position?.bookkeeping) return position;
+  const shown = (values) => Object.fromEntries(Object.entries(values).filter(([name]) => !position.bookkeeping.includes(name)));
+  return { ...position, table: shown(position.table), players: position.players.map(shown) };
 }
 
 export const boardsOf = (position, prepared) =>
@@ -49,7 +57,7 @@ export function drawValues(values, place, boards = []) {
   const things = Object.entries(values).filter((entry) => !isShownElsewhere(entry)).map(([name, value]) => {
     const drawn = drawValue(value, name, `${place}.${name}`);
     const kind = value?.part ?? (isSimple(value) ? "simple" : "many");
-    const caption = value !== true && el("figcaption", withNames(formatName(name)));
+    const caption = value !== true && kind !== "personal_deck" && el("figcaption", withNames(formatName(name)));
     return drawn && { isPart: Boolean(value.part), node: el("figure.thing", { "data-kind": kind }, drawn, caption) };
   });
   const shown = things.filter(Boolean).sort((a, b) => b.isPart - a.isPart);
@@ -73,6 +81,10 @@ function drawValue(value, name, place) {
       return drawTrack(value);
     case "market":
       return market(value.goods);
+    case "supply":
+      return supply(value, place);
+    case "personal_deck":
+      return drawPersonalDeck(value, place);
     case "board":
       return drawBoard(value, { table: {}, players: [] });
   }
@@ -83,6 +95,11 @@ function drawValue(value, name, place) {
   if (isCards) return card(value, place);
   if (typeof value === "string") return el("span.pill", formatValue(value));
   return el("span.number", MONEY.test(name) && Number.isInteger(value) && chips(value), formatValue(value));
+}
+
+function drawPersonalDeck({ draw_pile, hand, in_play, trashed, owned }, place) {
+  const gone = trashed.length > 0 && el("small.tally", `Trashed ${formatValue(trashed)}`);
+  return el("div.personal", drawValues({ draw_pile, hand, in_play }, place), tally("Owns", owned), gone);
 }
 
 function drawList(items, isCards, name, place) {

@@ -3,7 +3,7 @@
 import { el, fill } from "../dom.js";
 import { withoutPawns } from "./boards.js";
 import { avatar, formatDuration, formatValue, shortName } from "./format.js";
-import { boardsOf, drawValues } from "./position.js";
+import { boardsOf, drawValues, withoutBookkeeping } from "./position.js";
 
 const ALWAYS_SHOWN_SECONDS = 3 * 3600;
 const DAY = 86400;
@@ -24,7 +24,7 @@ setInterval(() => tickers.forEach((tick) => tick()), 500);
 export function drawSeats({ rivals, own }, view, position, { boards = null, lastMoves = {}, present = [], drop = null } = {}) {
   const { seat, seats, status } = view;
   tickers = [];
-  const panels = seats.map((_, at) => panel(view, at, position, { boards, lastMove: lastMoves[at], isPresent: present.includes(at), drop }));
+  const panels = seats.map((_, at) => panel(view, at, withoutBookkeeping(position), { boards, lastMove: lastMoves[at], isPresent: present.includes(at), drop }));
   // The game's own drawing shows what each player has, so then the panels need only a row.
   const isApart = seat !== null && status !== "open" && position && !position.picture;
   fill(rivals, isApart ? [...panels.slice(seat + 1), ...panels.slice(0, seat)] : panels);
