@@ -59,18 +59,18 @@ class DeckBuilder(Game[Owner]):
     def play_actions(self, player: Owner) -> None:
         while self.actions and (card := player.may_pick("action", player.in_hand("action"), "Play an action card")):
             self.actions -= 1
-            self.play(card, player)
+            self.play_card(card, player)
 
     def buy_cards(self, player: Owner) -> None:
         for money in player.in_hand("money"):
-            self.play(money, player)
+            self.play_card(money, player)
         supply = self.supply
         while self.buys and (card := player.may_pick("buy", supply.costing_up_to(self.coins), "Buy a card", supply)):
             self.buys -= 1
             self.coins -= card.cost
             self.gain(player, card)
 
-    def play(self, card: Record, player: Owner, times: int = 1) -> None:
+    def play_card(self, card: Record, player: Owner, times: int = 1) -> None:
         player.deck.play(card)
         for _ in range(times):
             player.deck.draw(card.cards)
@@ -116,7 +116,7 @@ class DeckBuilder(Game[Owner]):
 
     def resolve_repeat(self, card: Record, player: Owner) -> None:
         if action := player.may_pick("repeat", player.in_hand("action"), f"Play an action card {card.amount} times"):
-            self.play(action, player, times=card.amount)
+            self.play_card(action, player, times=card.amount)
 
     def resolve_squeeze(self, card: Record, player: Owner) -> None:
         for rival in self.attack(card, player):

@@ -255,10 +255,10 @@ class Hand(Part, Generic[T]):
         if seen == EVERYONE:
             return position
         needs_mix = False
-        for at in range(len(self._cards)):
-            if self._seen[at] != EVERYONE:
+        for at, other_seen in enumerate(self._seen):
+            if other_seen != EVERYONE:
                 other = self._pools[at]
-                if self._seen[at] != seen:
+                if other_seen != seen:
                     self._unsure |= ~self._watchers
                 # Piles that were shuffled apart, and have never mixed, are left apart.
                 if other is not pool and other.home is pool.home and (other.root().mixes or pool.root().mixes):

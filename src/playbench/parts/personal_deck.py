@@ -81,7 +81,9 @@ class PersonalDeck(Generic[T]):
     def play(self, *cards: T, source: list[T] | None = None) -> None:
         """Put cards into play."""
         for card in cards:
-            self.in_play.append(self.hand.play(card) if source is None else _take_from(source, card))
+            self.in_play.append(self.hand._take_face_up(card) if source is None else _take_from(source, card))
+        if self.hand._game._referee.listening:
+            self.hand._announce("Played", list(cards))
 
     def discard(self, *cards: T, source: list[T] | None = None) -> None:
         """Lay cards on the discards."""
