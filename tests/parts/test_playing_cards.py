@@ -1,6 +1,7 @@
 import pytest
 
 from playbench import PlayingCard, RulesError, standard_deck
+from playbench.core.copying import Copier
 
 
 def test_the_standard_deck_has_thirteen_ranks_in_each_of_four_suits():
@@ -12,6 +13,11 @@ def test_the_standard_deck_has_thirteen_ranks_in_each_of_four_suits():
         "2 of diamonds",
     ]
     assert cards[-3] == PlayingCard.of("queen", "spades") == PlayingCard.of(12, "spades")
+
+
+def test_snapshots_share_playing_cards():
+    card = PlayingCard.of(2, "clubs")
+    assert Copier({}).clone([card])[0] is card
 
 
 def test_the_usual_variations():

@@ -134,6 +134,8 @@ class Copier:
             return self._copy_function(original)
         if isinstance(original, MethodType):
             return MethodType(original.__func__, self.clone(original.__self__))
+        if isinstance(original, tuple) and not hasattr(original, "__dict__") and all(map(is_atom, original)):
+            return original  # a named tuple, such as a playing card
         self._memo |= self._shared  # `deepcopy` shares our memo
         try:
             return copy.deepcopy(original, self._memo)
