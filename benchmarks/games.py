@@ -14,6 +14,7 @@ KNOWN = [
     ("connect-four", "random", 2),
     ("kuhn-poker", "nash", 2),
     ("kuhn-poker", "random", 2),
+    ("stowaway", "default", 2),
 ]
 GAMES = 50_000
 FULL_GAMES = Path(__file__).parent / "full_games"
@@ -22,6 +23,8 @@ MATCHES = [
     ("deck-builder", ["default", "random"]),
     ("deck-builder", ["default", "money"]),
     ("hearts", ["default", *["random"] * 3]),
+    ("stowaway", ["default", "random"]),
+    ("stowaway", ["default", *["random"] * 3]),
     (str(FULL_GAMES / "drafting.py"), ["default", *["random"] * 3]),
     (str(FULL_GAMES / "engine_builder.py"), ["default", *["random"] * 2]),
     (str(FULL_GAMES / "liars_dice.py"), ["default", "random"]),

@@ -59,6 +59,7 @@ if __name__ == "__main__":
 
     print_heading("Game", "Bot", "Against", "Games", "Wins", "95% interval")
     print_share("no-thanks", ["mcts:200", "default", "default", "default"], 400)
+    print_share("stowaway", ["mcts:200", "default"], 200)
     print_share("connect-four", ["mcts:1000", strength.OpenSpielSearch], 600)
     for game, games, others in [
         ("tic-tac-toe", 1000, 1),

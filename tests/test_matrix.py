@@ -24,6 +24,7 @@ SHORT = BRIEF | {
     "harbour": {"rounds": 1},
     "no-thanks": {"highest_card": 16},
     "pig": {"goal": 12},
+    "stowaway": {"tokens": 1},
 }
 HASTY = {"greedy": ":samples=1"} | dict.fromkeys(["mcts", *PRESETS], ":simulations=3:horizon=2")
 HASTY_IN = {"golf": dict.fromkeys(["phase-space", *PRESETS], ":samples=40"), "hidden-rules": {"hard": ""}}

@@ -12,6 +12,7 @@ REVISIONS = {
     "kuhn_poker": 1,
     "no_thanks": 1,
     "pig": 1,
+    "stowaway": 1,
     "tic_tac_toe": 1,
 }
 """A game's revision rises when its rules or strategies play differently. A checkpoint resumes only the same one."""
