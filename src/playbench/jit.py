@@ -4,7 +4,7 @@ import ast
 import hashlib
 import sys
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -20,12 +20,23 @@ def cached_jit(**options: Any) -> Callable[[F], F]:
     """
     import numba
 
+    return _caching(partial(numba.njit, **options))
+
+
+def cached_cfunc(signature: Any, **options: Any) -> Callable[[Any], Any]:
+    """Return a decorator like `numba.cfunc(signature, cache=True, **options)`, cached as `cached_jit` does."""
+    import numba
+
+    return _caching(partial(numba.cfunc, signature, **options))
+
+
+def _caching(make_decorator: Callable[..., Any]) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         function.__qualname__ += f"_{_hash_of_sources(function.__module__)}"
         try:
-            return cast(F, numba.njit(function, cache=True, **options))
+            return cast(F, make_decorator(cache=True)(function))
         except RuntimeError:  # there is no folder to write to, in the package or in the user's home
-            return cast(F, numba.njit(function, **options))
+            return cast(F, make_decorator()(function))
 
     return decorate
 

@@ -61,6 +61,7 @@ class FallibleBot(Bot):
         super().__init__()
         self.looks_at_game = inner.looks_at_game
         self.looks_ahead = inner.looks_ahead
+        self.recalls_moves = inner.recalls_moves
         self._inner = inner
         self._initial_error = error
         self._halftime = halftime
@@ -130,6 +131,7 @@ class SteeredBot(Bot):
         super().__init__()
         self.label = inner.label
         self.looks_ahead = inner.looks_ahead
+        self.recalls_moves = inner.recalls_moves
         self.forced = forced
         self.banned = banned
         self.labels = LabelCache()

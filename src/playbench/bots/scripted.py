@@ -83,6 +83,7 @@ class ScriptedBot(Bot):
         self._last_answer: object = None
         if otherwise is not None:
             self.looks_ahead = otherwise.looks_ahead
+            self.recalls_moves = otherwise.recalls_moves
 
     def begin(self, key: Word) -> None:
         super().begin(key)

@@ -22,6 +22,9 @@ _SCOPES: Final = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDe
 _MANGLED: Final[dict[type, str]] = {ast.Attribute: "attr", ast.Name: "id", ast.arg: "arg"}
 """Where Python renames a private name inside a class."""
 _TRANSLATED_PACKAGES: Final = ("core", "parts", "bots", "games", "workers", "compiler")
+_NUMERICAL_PACKAGES: Final = ("bots.phase_space", "bots.selfplay")
+"""These stay in Python with their NumPy arrays, but for the following modules."""
+_TRANSLATED_MODULES: Final = ("bots.selfplay.bot", "bots.selfplay.facts", "bots.selfplay.grids")
 _generated_sources: Final[dict[str, str]] = {}
 
 ANY_FUNCTION: Final = "any function"
@@ -101,7 +104,8 @@ def is_library(module: str, own: Iterable[str]) -> bool:
     """Return whether a module's code stays in Python. The `own` packages are the game's, wherever they lie."""
     package, _, rest = module.partition(".")
     if package == "playbench":
-        return rest.partition(".")[0] not in _TRANSLATED_PACKAGES or rest.startswith("bots.phase_space")
+        is_numerical = rest.startswith(_NUMERICAL_PACKAGES) and rest not in _TRANSLATED_MODULES
+        return rest.partition(".")[0] not in _TRANSLATED_PACKAGES or is_numerical
     if package in own and package not in sys.stdlib_module_names:
         return False
     file = getattr(sys.modules.get(module), "__file__", None) or ""

@@ -81,6 +81,11 @@ def unseen_cards(parts: Iterable[Part], seat: int) -> list[Any]:
     return [place.cards[place.position] for part in parts for place in part._unseen(seat)]
 
 
+def seen_from(part: Any, seat: int) -> Any:
+    """Return what `seat` sees of a part, with the live cards in it."""
+    return part._seen_from(seat)
+
+
 def secrets_known_to(part: Part, seat: int) -> list[Any]:
     """Return what `seat` sees in a part that others may not."""
     return part._secrets_known_to(seat)

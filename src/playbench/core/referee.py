@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Final
 
 from playbench.core.chance import Chance, Word, branch_key, to_list
 from playbench.core.decisions import (
@@ -27,6 +27,12 @@ SeriesOffer = Callable[[Player], PickSeries]
 """Makes a player's series. In a joint decision it lists the options only then, so that they follow a redeal."""
 
 
+OpenMove = tuple[int, int, str, Any]
+"""The round, the seat, the decision and the choice of a move that all have seen. Declining is no move."""
+MOVES_RECALLED: Final = 8
+"""How many of the latest open moves a bot can count on."""
+
+
 class Bot:
     """Answers one seat's decisions. Its memory and its chance lie outside the game, and out of snapshots."""
 
@@ -37,6 +43,8 @@ class Bot:
         """Whether the bot reads the game, so that a live match must redeal its secrets first."""
         self.looks_ahead = False
         """Whether the referee must keep the `RoundLog`, from which the bot plays rollouts."""
+        self.recalls_moves = False
+        """Whether the referee must keep its `open_moves`."""
 
     @classmethod
     def trial_arguments(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
@@ -54,6 +62,9 @@ class Bot:
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
         """Return a number for each of `ranges`, by name."""
         raise NotImplementedError
+
+    def end(self, game: Game[Any], seat: int) -> None:
+        """Hear how a game of a run has ended. Only a bot that learns cares."""
 
     def explain(self) -> tuple[float, str]:
         """Return the confidence and the reason of the last choice among several."""
@@ -75,6 +86,7 @@ class Referee:
         """Whether decisions are put into plain data, and so need their `Framing`."""
         self.keeps_round_log = False
         self.round_log: RoundLog | None = None
+        self.open_moves: list[OpenMove] | None = None
         self.dealer: Any = None
         """In an experiment, a function that sees each card dealt to a player and may pick another."""
         self.heartbeat: Any = [0]
@@ -87,12 +99,17 @@ class Referee:
         self.set_up(game)
         while self.play_round(game):
             pass
+        for seat in range(len(self.bots)):
+            self.bots[seat].end(game, seat)
 
     def set_up(self, game: Game[Any]) -> None:
+        self.open_moves = None
         for seat in range(len(self.bots)):
             bot = self.bots[seat]
             bot.begin(branch_key(game.chance._key, -1 - seat))
             self.keeps_round_log = self.keeps_round_log or bot.looks_ahead
+            if bot.recalls_moves:
+                self.open_moves = []
         if self.keeps_round_log:
             self.round_log = RoundLog(game, is_new=True)
         game.setup()
@@ -130,6 +147,8 @@ class Referee:
         pick = self.bots[player.seat].choose(player, name, options, about)
         if self.round_log is not None:
             self.round_log.picks.append(pick)
+        if self.open_moves is not None:
+            self.note_moves([player], name, [[options[pick]]], secret)
         return pick
 
     def choose_within(
@@ -158,6 +177,8 @@ class Referee:
             picks.append(self.bots[player.seat].choose(player, name, options, about))
             chosen.append(options[picks[-1]])
         self.remember(picks)
+        if self.open_moves is not None:
+            self.note_moves(players, name, [[choice] for choice in chosen], secret)
         return chosen
 
     def choose_several(
@@ -170,6 +191,8 @@ class Referee:
             self.finish_series(player, name, finished[-1], about)
         if self.round_log is not None:
             self.round_log.picks += [series.picks for series in finished]
+        if self.open_moves is not None:
+            self.note_moves(players, name, [series.picked for series in finished], secret)
         return finished
 
     def finish_series(self, player: Player, name: str, series: PickSeries, about: object) -> None:
@@ -188,6 +211,14 @@ class Referee:
     def remember(self, picks: list[Any]) -> None:
         if self.round_log is not None:
             self.round_log.picks += picks
+
+    def note_moves(self, players: list[Player], name: str, choices: list[list[Any]], secret: bool) -> None:
+        """Add to `open_moves` what each of the players chose."""
+        if self.open_moves is not None and not secret:
+            for at, player in enumerate(players):
+                for choice in choices[at]:
+                    if choice is not None:
+                        self.open_moves.append((player._game.round, player.seat, name, choice))
 
     def begin_round(self, game: Game[Any]) -> None:
         pass
@@ -338,6 +369,7 @@ class RecordingReferee(Referee):
             wholes.append(Question(player, series.items, about, decision, series))
         self.answer_series(wholes)
         self.remember([series.picks for series in all_series])
+        self.note_moves(players, name, [series.picked for series in all_series], secret)
         for whole, series in zip(wholes, all_series, strict=True):
             if series.picks or series.picked or secret:
                 self.record(Move(whole.player._game.round, whole.player.name, whole.decision, series.positions))
@@ -364,6 +396,9 @@ class RecordingReferee(Referee):
         self.remember(picks)
         for question, pick in zip(questions, picks, strict=True):
             self.record(Move(question.player._game.round, question.player.name, question.decision, pick))
+            if self.open_moves is not None and question.options:
+                decision = question.decision
+                self.note_moves([question.player], decision.name, [[question.options[pick]]], decision.secret)
         return picks
 
 

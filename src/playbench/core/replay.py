@@ -23,13 +23,13 @@ from greenlet import GreenletExit, getcurrent, greenlet
 
 from playbench.core.chance import Chance
 from playbench.core.copying import Copier, is_atom
-from playbench.core.decisions import Decision, Event, Suggestion
+from playbench.core.decisions import Decision, Event, Move, Suggestion
 from playbench.core.errors import ReplayError, RulesError
 from playbench.core.game import Game
 from playbench.core.part import Part
 from playbench.core.player import Player
 from playbench.core.redeal import redeal
-from playbench.core.referee import Bot, Question, RecordingReferee, Referee
+from playbench.core.referee import MOVES_RECALLED, Bot, OpenMove, Question, RecordingReferee, Referee
 from playbench.core.serialize import SPECTATOR
 
 T = TypeVar("T")
@@ -166,7 +166,7 @@ class Replay:
         player, options, about, series = copier.clone(
             (question.player, question.options, question.about, question.series)
         )
-        return _ask_bot(Question(player, options, about, question.decision, series), bot)
+        return _ask_bot(Question(player, options, about, question.decision, series), bot, self.history)
 
     @cached_property
     def _shared(self) -> dict[int, Any]:
@@ -262,15 +262,34 @@ class _ConsultingReplayer(_Replayer):
 
     def _stop(self) -> None:
         verify_same(self._asked, [question.decision for question in self.questions])
-        self.advice = _ask_bot(_question_of(self._seat, self.questions), self._bot)
+        self.advice = _ask_bot(_question_of(self._seat, self.questions), self._bot, self.events)
         super()._stop()
 
 
-def _ask_bot(question: Question, bot: Bot) -> BotAnswer:
+def _ask_bot(question: Question, bot: Bot, history: LinkedList[Event]) -> BotAnswer:
     """Ask `bot`, having redealt the question's game if it could peek."""
+    if bot.recalls_moves:
+        game = question.player._game
+        game._referee.open_moves = list(islice(_open_moves_backwards(history, game), MOVES_RECALLED))[::-1]
     if bot.looks_at_game:
         redeal(question.player._game, question.player.seat, Chance(bot.chance._word()))
     return question.advice_from(bot)
+
+
+def _open_moves_backwards(history: LinkedList[Event], game: Game[Any]) -> Iterator[OpenMove]:
+    """Yield a history's open moves, the latest first. Each choice is plain data, but for its tuples and players."""
+    players = {player.name: player for player in game._seated}
+
+    def restore(plain: Any) -> Any:
+        if isinstance(plain, list):
+            return tuple(map(restore, plain))
+        return players.get(plain, plain) if isinstance(plain, str) else plain
+
+    for move in reversed(history):
+        if isinstance(move, Move) and not move.decision.secret and not move.decision.ranges:
+            for choice in move.choice[::-1] if isinstance(move.pick, list) else [move.choice]:
+                if choice is not None:
+                    yield move.round, move.decision.seat, move.decision.name, restore(choice)
 
 
 def _drop_unused_parts(game: Game[Any]) -> None:

@@ -5,11 +5,11 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from playbench.checks.automatic import lookahead_fault, require_true_figures
 from playbench.checks.findings import Finding
@@ -18,11 +18,13 @@ from playbench.loader.defaults import DEFAULT_TIMEOUT
 from playbench.loader.failures import format_place
 from playbench.loader.job import Job, require_timeout
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
-from playbench.workers.batch import Batch
+from playbench.workers.batch import Batch, LoadedJob
 from playbench.workers.pool import LocalPool, WorkerPool, unplayed_ranges
 from playbench.workers.progress import Reporter
-from playbench.workers.tasks import Task, TaskResults
+from playbench.workers.tasks import Task, TaskResults, pack
 from playbench.workers.when_to_compile import ALWAYS_COMPILED_GAMES, COMPILE_MODES, CompileMode, compile_options_for
+
+T = TypeVar("T")
 
 _MAX_WORKERS = 256
 
@@ -116,14 +118,14 @@ class Runner:
             )
             pool.compile_options = compile_options or pool.compile_options
 
-    def play_tasks(self, all_results: Sequence[TaskResults]) -> None:
+    def play_tasks(self, all_results: Sequence[TaskResults], shows_progress: bool = True) -> None:
         """Play the task of each of the results, and add the batches to them."""
         by_task = {results.task: results for results in all_results}
         for task in by_task:
             self._run_checks(task.job)
         began = time.perf_counter() - self.seconds - self._compile_seconds
         left = sum(len(task.games) for task in by_task)
-        with self.reporter.progress(left), _defer_ctrl_c() as interrupted:
+        with self.reporter.progress(left) if shows_progress else nullcontext(), _defer_ctrl_c() as interrupted:
             work = []
             for task, results in by_task.items():
                 done = []
@@ -153,6 +155,11 @@ class Runner:
                 if left:
                     self._give_up_if_failing()
             self.seconds = time.perf_counter() - began - self._compile_seconds
+
+    def call(self, job: Job, function: Callable[[LoadedJob], T]) -> T:
+        """Return `function(loaded_job)`, run in a worker on this machine."""
+        self._pool.local_worker.set_job(pack(job))
+        return self._pool.local_worker.call(function)
 
     def lookahead_fault(self, job: Job) -> Finding | None:
         """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""

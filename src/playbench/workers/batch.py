@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Final
 
@@ -39,6 +39,8 @@ class BatchOptions:
     """A key of `OBSERVERS`, or empty."""
     max_decisions: int = 0
     """A lower cap than the game's own."""
+    lesson: Any = field(default=None, compare=False)
+    """In self-play, the `Lesson` for the job's bots, which are `TrainingBot`s."""
 
     @property
     def needs_plain(self) -> bool:
@@ -71,6 +73,8 @@ class Batch:
     refusal: str = ""
     """Why the rules could not be compiled at all."""
     compile_seconds: float = 0.0
+    experience: Any = None
+    """The `Experience` of a lesson."""
 
 
 class LoadedJob:
@@ -145,6 +149,17 @@ def play_batch(loaded: LoadedJob, indexes: Sequence[int], batch_options: BatchOp
     if batch_options.notes:
         batch.notes = [tuple(note) for note in referee.notes]
     loaded.review(batch)
+    return batch
+
+
+def play_lesson(
+    loaded: LoadedJob, play: Callable[..., Batch], indexes: Sequence[int], batch_options: BatchOptions, *rest: object
+) -> Batch:
+    """Play some games of a lesson with one of the functions `play_batch`, and add their experience."""
+    recorder = loaded.job.bots[0].arguments["recorder"]
+    recorder.start(batch_options.lesson)
+    batch = play(loaded, indexes, batch_options, *rest)
+    batch.experience = recorder.collect(loaded.job.seed, batch.indexes)
     return batch
 
 

@@ -8,6 +8,8 @@ from typing import Any, Final, NamedTuple
 
 from playbench.bots.basic import DEAL_DECISION, FallibleBot, SteeredBot, steer_deal
 from playbench.bots.registry import spec_for_bot
+from playbench.bots.selfplay.bot import NetworkBot, SelfPlayBot, TrainingBot
+from playbench.bots.selfplay.grids import Grid
 from playbench.bots.trees import Vocabulary
 from playbench.compiler.engine import NativeEngine
 from playbench.compiler.fallbacks import Bailout, Fallback
@@ -145,7 +147,12 @@ def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterabl
     fixed["_chosen_deal"] = None
     if is_light:
         fixed |= {"listening": False, "keeps_round_log": False, "round_log": None, "dealer": None}
-    code = [begin, play, progress, add, count_outcomes, finish, unused_answers, *[steer_deal, consult] * (not is_light)]
+    code: list[object] = [begin, play, progress, add, count_outcomes, finish, unused_answers]
+    code += [steer_deal, consult] * (not is_light)
+    if NetworkBot.__module__ in modules:  # one build serves for learning and for playing what was learned
+        code += [TrainingBot, SelfPlayBot, Grid]
+    elif not any(bot.recalls_moves for bot in bots):
+        fixed["open_moves"] = None
     state = NativeState(factory, Referee(factory.game_class, []), [_default_bots(factory.game_class, is_light)], 0)
     try:
         program = translate([*code, state, *needed], packages, fixed)

@@ -1,5 +1,6 @@
 """The pool of workers: sharing games among them so that each is played exactly once, despite hangs and crashes."""
 
+import math
 import queue
 import sys
 import threading
@@ -12,7 +13,7 @@ from dataclasses import replace
 from typing import Self
 
 from playbench.loader.job import Job
-from playbench.workers.batch import NATIVE, Batch, BatchOptions, play_batch
+from playbench.workers.batch import NATIVE, Batch, BatchOptions, play_batch, play_lesson
 from playbench.workers.tasks import Task, pack
 from playbench.workers.when_to_compile import CompileOptions
 from playbench.workers.worker import Worker, WorkerLostError
@@ -74,7 +75,7 @@ class WorkerSlot:
 
     def _play(self, games: Sequence[int], batch_options: BatchOptions, compile_options: CompileOptions | None) -> Batch:
         if compile_options is None:
-            return self.worker.call(play_batch, games, batch_options)
+            return self._call(play_batch, games, batch_options)
         began = time.perf_counter()
         from playbench.workers import native
 
@@ -83,9 +84,16 @@ class WorkerSlot:
             if not self.worker.call(native.is_built):
                 info("Compiling the rules. That takes a few seconds, once for each version of them.")
         waited = time.perf_counter() - began
-        batch = self.worker.call(native.play_batch, games, batch_options, compile_options)
+        batch = self._call(native.play_batch, games, batch_options, compile_options)
         batch.compile_seconds += waited
         return batch
+
+    def _call(
+        self, play: Callable[..., Batch], games: Sequence[int], batch_options: BatchOptions, *rest: object
+    ) -> Batch:
+        if batch_options.lesson is None:
+            return self.worker.call(play, games, batch_options, *rest)
+        return self.worker.call(play_lesson, play, games, batch_options, *rest)
 
 
 class WorkerPool:
@@ -181,6 +189,8 @@ class WorkerPool:
             task, games = self._waiting.popleft()
             fair_share = self._games_waiting // self.slots  # so that the slots end together
             size = max(1, min(self._sizes.get(_speed_key(task), 1), fair_share, len(games)))
+            if task.batch_options.lesson is not None:  # its networks go with every batch, so there are few
+                size = min(math.ceil(len(task.games) / self.slots), len(games))
             if size < len(games):
                 self._waiting.appendleft((task, games[size:]))
             self._games_waiting -= size

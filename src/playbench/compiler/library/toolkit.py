@@ -5,6 +5,8 @@ from typing import Any
 
 from playbench.bots import trees
 from playbench.bots.search import rollout
+from playbench.bots.selfplay import bot as selfplay
+from playbench.bots.selfplay import facts
 from playbench.bots.trees import Tree
 from playbench.compiler.library.registry import c, left_to_python, pure, replaces
 from playbench.core import chance, errors, record, redeal, serialize, stakes, view
@@ -24,6 +26,11 @@ pure(rollout.hashes_by_identity)
 pure(rollout.has_own_evaluate)
 pure(serialize.canonical)
 pure(record.identifier)
+pure(facts.hash_text)
+pure(facts.attribute_key)
+pure(facts.field_names)
+pure(facts.has_fields)
+pure(facts.is_frozen)
 
 
 @replaces(chance.mix)
@@ -143,3 +150,13 @@ def public_part(holder: Any) -> Any:
         if name.removeprefix(TRACKER_PREFIX)[0] == "_":
             c.delete_attribute(twin, name)
     return twin
+
+
+@replaces(facts.attribute_items)
+def attribute_items(holder: Any) -> Any:
+    return c.attribute_items(holder)
+
+
+@replaces(selfplay.call_with_numbers)
+def call_with_numbers(address: int, numbers: list[int]) -> Any:
+    return c.call_with_numbers(address, numbers)

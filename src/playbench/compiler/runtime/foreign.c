@@ -253,3 +253,12 @@ static V call_out(const char *operation, int count, const V *arguments, int is_p
 }
 
 V call_python(const char *operation, int count, const V *arguments) { return call_out(operation, count, arguments, 0); }
+
+/* Calls a C function on a list of small ints, which it reads in place. The list is left empty. */
+V call_with_numbers(V address, V numbers) {
+  I *items = (I *)ITEMS(numbers), count = LENGTH(numbers), tags = 1;
+  LENGTH(numbers) = 0;
+  for (I at = 0; at < count; at++) tags &= items[at], items[at] >>= 1;
+  NEED(tags, "big number");
+  return INT(((I(*)(I *, I))(uintptr_t)as_index(address))(items, count));
+}

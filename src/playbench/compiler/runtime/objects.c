@@ -135,6 +135,19 @@ V attribute_names(V v) {
   return names;
 }
 
+/* The name and the value of each attribute that an instance has, or that its class gives it to start with. */
+V attribute_items(V v) {
+  NEED(!is_left_to_python(v), "vars");
+  Dict *slots = AS(Dict, type_of(v)->slots);
+  V items = new_sequence(TAG_LIST, 0, slots->length), *extra = extra_of(v);
+  FOR_ENTRIES(entry, slots) {
+    V value = SLOT(v, UNTAG(entry->value));
+    if (value) list_append(items, sequence_of(TAG_TUPLE, 2, ARRAY(entry->key, value)));
+  }
+  if (extra && *extra) list_extend(items, dict_items(*extra));
+  return items;
+}
+
 /* Uncovers the class's value, if there is one. It does not mind if the attribute is not set. */
 V delete_attribute(V v, V name) {
   V slot = dict_find(type_of(v)->slots, name), *extra = extra_of(v);

@@ -29,7 +29,7 @@ NORETURN void bail(const char *reason);
 NORETURN void throw(V error);
 NORETURN void throw_error(enum Error error);
 COLD void check_time(void);
-V read_clock(void);
+V read_clock(void), call_with_numbers(V address, V numbers);
 V call_python(const char *operation, int count, const V *arguments);
 V call_python_pure(const char *operation, int count, const V *arguments);
 
@@ -373,7 +373,7 @@ extern const int constant_count;
 V get_attribute(V v, V name), get_attribute_or(V v, V name, V otherwise), has_attribute(V v, V name);
 V set_attribute(V v, V name, V value), force_attribute(V v, V name, V value), instance_dict(V v);
 NORETURN void lacks_attribute(V v, V name);
-V attribute_names(V v), delete_attribute(V v, V name);
+V attribute_names(V v), attribute_items(V v), delete_attribute(V v, V name);
 V fill_record(V record, V fields, V hash), class_of(V v), is_callable(V v), blank_instance(V class_value);
 V new_function(const Code *code, V defaults, V keyword_defaults, const V *cells), new_cell(V value);
 V call_slow(V callee, int count, const V *arguments, V keywords), call_unpacked(V callee, V arguments, V keywords);

@@ -1,0 +1,115 @@
+"""The bot `selfplay`, which plays by a network that it has learned, and the bot that plays the games it learns from."""
+
+from __future__ import annotations
+
+import ctypes
+from array import array
+from typing import TYPE_CHECKING, Any, Final
+
+from playbench.bots.basic import UniformBot
+from playbench.bots.selfplay.facts import MAX_OPTIONS, ONE, FactReader
+from playbench.core.chance import Word
+from playbench.core.game import Game, winners_of
+from playbench.core.internals import decisions_asked, game_of
+from playbench.core.player import Player
+
+if TYPE_CHECKING:  # these load numba
+    from playbench.bots.selfplay.learned import LearnedBot, Survey
+    from playbench.bots.selfplay.network import Workspace
+    from playbench.bots.selfplay.recording import Recorder
+
+# A floor is the least that an option's probability must be, as a share of the best's, for it to be picked at all.
+BEST_ONLY: Final = ONE
+GOOD_ONES: Final = ONE // 8
+ANY_OPTION: Final = 0
+
+_CFunction: Final = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64)
+
+
+def call_with_numbers(address: int, numbers: list[int]) -> int:
+    """Call the C function at `address` with a pointer to some whole numbers and their count, and empty the list."""
+    packed = array("q", numbers)
+    numbers.clear()
+    result: int = _CFunction(address)(*packed.buffer_info())
+    return result
+
+
+class NetworkBot(UniformBot):
+    """Reads the facts of each decision, and has the kernel choose. It answers a continuous decision at random."""
+
+    def __init__(self, workspace: Workspace, survey: Survey) -> None:
+        super().__init__()
+        self.looks_at_game = True
+        self.recalls_moves = survey.has_secrets
+        self._workspace = workspace
+        self._entry = workspace.entry
+        self._workspace_address = workspace.address
+        self._reader = FactReader(survey.grids, survey.has_secrets)
+        self._long_game = survey.long_game
+        self._network_address = 0
+        self._floor = BEST_ONLY
+        self._style = 0
+        self._spread = 0
+        """How far the `_style`, a random number, may shift each option's logit for a whole game."""
+        self._episode = -1
+        """The number under which steps are recorded, if they are."""
+        self._weighed: list[Any] = []
+        """The options among which the network made the last choice; none if that was made at random."""
+        self._pick = 0
+
+    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
+        if len(options) == 1:
+            return 0
+        if decisions_asked(game_of(me)) > self._long_game and self.chance.happens(0.5):  # random moves end most games
+            self._weighed = []
+            return super().choose(me, name, options, about)
+        if len(options) > MAX_OPTIONS:
+            some = self.chance.shuffled(range(len(options)))[:MAX_OPTIONS]
+            return some[self.choose(me, name, [options[at] for at in some], about)]
+        reader, luck = self._reader, self.chance._below(1 << 32)
+        reader.numbers.clear()
+        reader.numbers += [self._workspace_address, self._network_address, luck]
+        reader.numbers += [self._floor, self._style, self._spread, self._episode]
+        reader.read_position(me, name, about)
+        for option in options:
+            reader.read_option(name, option)
+        self._weighed, self._pick = options, call_with_numbers(self._entry, reader.numbers)
+        return self._pick
+
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
+        self._weighed = []
+        return super().choose_within(me, name, ranges, about)
+
+
+class SelfPlayBot(NetworkBot):
+    """Has learned the game from its rules alone, by playing against itself."""
+
+    def __init__(self, *, learned: LearnedBot) -> None:
+        super().__init__(learned.new_workspace(), learned.details.survey)
+        self._network = learned.memory
+        self._network_address = self._network.address
+        self._floor = GOOD_ONES if learned.details.mixes else BEST_ONLY
+
+
+class TrainingBot(NetworkBot):
+    """Plays one entrant's part in the games of a `Lesson`, as the `Recorder` tells it."""
+
+    def __init__(self, *, recorder: Recorder, entrant: int) -> None:
+        super().__init__(recorder.workspace, recorder.survey)
+        self._entrant = entrant
+        self._begin_episode = recorder.begin_episode
+        self._end_episode = recorder.end_episode
+        self._number = -1
+
+    def begin(self, key: Word) -> None:
+        super().begin(key)
+        self._style = self.chance._below(1 << 32)
+        part = self._begin_episode(self._entrant, self.chance.random(), self.chance.random())
+        self._network_address, self._floor, self._spread, self._episode, self._number = part
+
+    def end(self, game: Game[Any], seat: int) -> None:
+        if self._number >= 0:
+            winners, sides = winners_of(game)
+            share = 1.0 / sides if winners >> seat & 1 else 0.0
+            outcome = share, float(game.evaluate(seat)), decisions_asked(game)
+            self._end_episode(self._number, game.chance._key >> 2, seat, outcome)
