@@ -93,6 +93,26 @@ def counting(game, me, asking=0):
     return max(cards, key=cards.count)
 
 
+class Swap(Game):
+    """Both pass one or two cards at once. Then the first may block with a 1, and each lines up two cards to compare."""
+
+    def play_round(self):
+        deck, (first, second) = Deck(self, [1, 1, 2, 2, 3, 3, 3]), self.players
+        for player in self.players:
+            player.hand = Hand(player)
+            deck.deal(player.hand, 3)
+        passed = self.choose_several_together("pass", lambda one: one.hand, at_least=1, at_most=2, secret=True)
+        Hand.pass_along([first.hand, second.hand], passed.values())
+        if first.react("block", [card for card in first.hand if card == 1]):
+            first.hand.reveal(1)
+            second.score -= 1
+        for player in second, first:
+            player.score += sum(card * place for place, card in enumerate(player.choose_order("line", player.hand)))
+
+    def is_over(self):
+        return self.round == 1
+
+
 class Stop(BaseException):
     pass
 
@@ -113,6 +133,7 @@ class Inspector(RecordingReferee):
         game = own.player._game
         self.seen = repr(view(game._factory, game, self.seat, self.history, [own.decision]))
         self.truth = repr(to_plain([game._parts, [u.cards for p in game._parts for u in p._unseen(self.seat)]], ORACLE))
+        self.truth += repr([question.decision.picked for question in questions])
         if self.bot:
             self.bot.begin(7)
             self.search = own.advice_from(self.bot), to_plain(getattr(self.bot, "_root", None), ORACLE)
@@ -147,6 +168,7 @@ POSITIONS = [
     (Tricks, 0, 0),
     (Pickpockets, 0, 0),
     pytest.param(HOARDERS, 0, 0, id="hoarders"),
+    (Swap, 1, 1),
 ]
 
 
@@ -156,6 +178,36 @@ def test_positions_that_look_alike_give_identical_searches(game, seat, skipped, 
     groups = searches_by_view(game, seat, skipped, bot)
     assert all(search == group[0] for group in groups for search in group)
     assert bot == "greedy" or len({repr(group[0]) for group in groups}) > 1
+
+
+@pytest.mark.parametrize("bot", ["mcts:30", "greedy"])
+def test_a_search_learns_neither_a_rivals_picks_so_far_nor_their_number(bot):
+    job, searches = make_job(Swap), set()
+    for picks in [], [0], [1], [0, 0], [1, -1]:
+        match = job.match(job.factory(), 1, 0)
+        match.feed(1, 0)
+        for pick in picks:
+            match.answer(0, match.decision_of(0).options[pick])
+        searches.add(repr([match.consult(1, bot), to_plain(getattr(match.advisers[1, bot], "_root", None), ORACLE)]))
+    assert len(searches) == 1
+
+
+def test_a_search_cannot_tell_a_rival_who_could_not_react_from_one_who_would_not():
+    job, searches, could = make_job(Swap), defaultdict(set), defaultdict(set)
+    factory = job.factory()
+    for index in range(120):
+        match = job.match(factory, 1, index)
+        for seat in 0, 1:
+            match.answer(seat, match.decision_of(seat).options[:1])
+        options = match.decision_of(0).options
+        match.answer(0, None)
+        if len(match.decision_of(1).options) > 1:
+            bot = match.advisers[1, "mcts"] = job.bot_spec("mcts:8").make()
+            seen = repr(match.view(1, picture=False))
+            could[seen].add(len(options) > 1)
+            searches[seen].add(repr([match.consult(1, "mcts"), to_plain(bot._root, ORACLE)]))
+    assert sum(cases == {True, False} for cases in could.values()) >= 5
+    assert {len(found) for found in searches.values()} == {1}
 
 
 def test_look_alike_positions_give_identical_searches_in_the_middle_of_a_trick():

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 
 import pytest
-from support import figures, near, need_c_compiler
+from support import figures, near, need_c_compiler, played
 
 import playbench
 from playbench import Game, RulesError, Secret
@@ -179,6 +179,46 @@ def test_the_solver_plans_anew_after_a_slip(write):
 def test_the_solver_says_why_it_has_no_plan(write, change, bot, kind, message):
     [failure] = playbench.run(write(JUGS.replace(*change)), 1, bots=bot, params={"goal": 7}).failures
     assert (failure.kind, message in failure.message) == (kind, True)
+
+
+class Safe(OneRound):
+    """Take the right three tokens, and lay them out from high to low."""
+
+    seats = 1
+
+    def play_round(self):
+        me = self.players[0]
+        tokens = me.choose_several("take", [5, 5, 4, 3, 1], at_least=2, at_most=3)
+        self.row = me.choose_order("lay", tokens)
+
+    def is_won(self):
+        return self.row == [5, 4, 3]
+
+
+@pytest.mark.parametrize("bot", ["solver", "mcts:300"])
+def test_search_plans_through_several_picks_and_an_order(bot):
+    assert [played(Safe, index, bots=bot).row for index in range(2)] == [[5, 4, 3]] * 2
+
+
+def test_greedy_picks_while_that_helps():
+    class Basket(OneRound):
+        seats = 1
+
+        def play_round(self):
+            self.row = self.players[0].choose_several("take", [2, -1, 5, -3, 2])
+            self.players[0].score = sum(self.row)
+
+    assert played(Basket, bots="greedy").row == [5, 2, 2]
+
+
+def test_a_search_calls_declining_by_its_word():
+    class Offer(OneRound):
+        seats = 1
+
+        def play_round(self):
+            self.players[0].score = self.players[0].choose("take", [3], optional=True) or 0
+
+    assert playbench.start(Offer).suggest(0, "mcts:20").reason.endswith("ahead of Pass.")
 
 
 @cache

@@ -11,9 +11,12 @@ from smugglers import Smugglers
 from support import played, seen, table
 
 import playbench
-from playbench import Deck, Game, Hand, IllegalChoiceError, RulesError
+from playbench import Chance, Deck, Game, Hand, IllegalChoiceError, RulesError
+from playbench.bots.basic import SteeredBot
 from playbench.core.internals import picked_so_far
 from playbench.core.referee import Bot
+from playbench.loader.job import make_job
+from playbench.workers.observers import OptionObserver
 
 
 def asking(ask, seats=2):
@@ -330,6 +333,24 @@ def test_cards_chosen_openly_from_a_hand_are_known_to_all(secret, known):
     assert seen(me.hand, rival)["cards"] == known
 
 
-def test_a_game_with_every_kind_of_decision_passes_its_checks():
-    report = playbench.check(Smugglers, 20)
-    assert report.ok, report
+def test_declining_is_not_counted_among_the_options_that_a_report_judges():
+    job = make_job(Smugglers)
+    observer = OptionObserver(factory := job.factory())
+    observer.bots = [spec.make() for spec in job.bots]
+    for index in range(10):
+        observer.play(factory.new_game(Chance(index), observer))
+    offers, takes = Counter(), Counter()
+    for _, decision, option, offered, taken in (row for note in observer.notes for row in note.options):
+        offers[decision, option] += offered
+        takes[decision, option] += taken
+    assert {option for _, option in offers} == {"rum", "silk", "gold", "bribe"}
+    assert {decision for decision, _ in offers} == {"deck.deal", "stow", "buy", "bribe"}
+    assert takes["stow", "gold"] == offers["stow", "gold"] > 0
+    assert takes["bribe", "bribe"] == offers["bribe", "bribe"] > takes["buy", "rum"] == 0
+
+
+def test_a_strategy_that_is_barred_from_a_pick_goes_on_with_its_list():
+    game = table(players=1, game_class=(rules := discarding(lambda game, me: [5, 4, 3], at_most=3)))
+    game._referee.bots = [SteeredBot(make_job(rules).bots[0].make(), {}, {"x": ["4"]})]
+    game._referee.play(game)
+    assert game.result == [5, 3]

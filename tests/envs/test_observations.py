@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 
 import pytest
+from smugglers import Smugglers
 
 from playbench import Game
 from playbench.envs import gymnasium_env, pettingzoo_env
@@ -122,3 +123,27 @@ def test_the_layout_is_the_same_in_every_process():
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", code], text=True, env=environment, timeout=60)
     assert printed == f"{gymnasium_env('tic-tac-toe', seat=1, probe=100).feature_names}\n"
+
+
+def test_picks_so_far_and_bounds_are_observed_by_their_own_seat_alone():
+    env = pettingzoo_env(Smugglers, probe=200)
+    env.reset(seed=1)
+    rivals_before = env.observe("player_1")["observation"]
+    card = env.infos["player_0"]["view"]["decision"]["options"][0]
+    env.step(env.action_names.index(f"stow: {card}"))
+    own = dict(zip(env.feature_names, env.observe("player_0")["observation"], strict=True))
+    assert [name for name, value in own.items() if value and name.startswith("picked has")] == [f"picked has {card!r}"]
+    assert (own["at_least=1"], own["at_most"], own["offered stow: Done"]) == (1, 1, 1)
+    assert (env.observe("player_1")["observation"] == rivals_before).all()
+
+
+def test_a_learner_plays_every_kind_of_decision_and_is_stepped_through_a_lone_pass():
+    env, asked = gymnasium_env(Smugglers, probe=200), set()
+    env.action_space.seed(1)
+    for seed in range(12):
+        _, info = env.reset(seed=seed)
+        while decision := info["view"]["decision"]:
+            asked.add((decision["kind"], decision["options"] == [None]))
+            info = env.step(env.action_space.sample(info["action_mask"]))[4]
+            assert not info["illegal"]
+    assert asked == {(kind, False) for kind in ("several", "order", "optional", "reaction")} | {("reaction", True)}

@@ -13,7 +13,7 @@ from support import wait_until
 import playbench
 from playbench import Decision, IllegalChoiceError
 from playbench.server.errors import NotFoundError, TooOftenError
-from playbench.simulator.requests import Play, SimulatorRequest
+from playbench.simulator.requests import YOU, Play, SimulatorRequest
 from playbench.simulator.service import Simulator, SimulatorLimits
 from playbench.simulator.worker.frames import find_pick
 from playbench.tables.engines.base import Edition
@@ -165,6 +165,15 @@ def test_a_file_that_was_missing_is_noticed_when_it_is_made(simulator_with, proj
     assert not run["failure"]
     (project.folder / "later.py").write_text("STRIDE = 2\n")
     assert simulator.news(run["id"]) == {"saved": ["later.py"]}
+
+
+def test_a_person_picks_several_and_is_not_asked_for_a_lone_pass(simulator_with, project):
+    asks = 'player.react("trip", [])\n        if player.choose_several("step", ["walk", "rest"]):'
+    project.edit('if player.choose("step", ["walk", "rest"]) == "walk":', asks)
+    order = SimulatorRequest("race", bots=[YOU, "random"], plays=[Play("rest"), Play(None)])
+    run = watched(simulator_with(), order, want=9)
+    assert moves(run)[:4] == [(0, "Pass"), (0, "rest"), (0, "Done"), (1, "Pass")]
+    assert [[one["picked"] for one in frame["decisions"]] for frame in run["frames"][:3]] == [[], [[]], [["rest"]]]
 
 
 def test_a_move_is_made_again_with_the_right_one_of_two_edited_cards():

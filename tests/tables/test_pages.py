@@ -20,7 +20,9 @@ SHORT_TIMEOUT_MS = 8000
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
-    games = [word for game in ("no-thanks", "harbour", GAMES / "voyage.py") for word in ("--game", game)]
+    games = [
+        word for game in ("no-thanks", "harbour", GAMES / "voyage.py", GAMES / "ambush.py") for word in ("--game", game)
+    ]
     with Server(folder / "log", "--db", folder / "db", "--bot-pause", 0, "--no-bundled", *games) as running:
         running.database = str(folder / "db")
         yield running
@@ -147,6 +149,28 @@ def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outli
     expect(ann.locator("#log li", has_text="Ann aim: angle 72.5")).to_have_count(2)
     expect(ann.locator("#log li", has_text="Ann buy: <b>Rum</b>")).to_have_count(2)
     assert [ann.locator(piece).count() for piece in (".die", ".track li", ".space", ".pawn")] == [2, 8, 9, 2]
+
+
+def test_several_are_picked_from_their_source_and_a_reaction_names_nobody(visit):
+    start_table(ann := visit("/games/ambush"), "open")
+    bob = visit(ann.get_by_label("The table's link").input_value(), phone=True)
+    bob.get_by_role("button", name="Take a seat").tap()
+    give_name(bob, "Bob")
+    expect(ann.locator("#prompt")).to_have_text("Your turn · Pack your bagPick 1 to 3.")
+    expect(ann.locator(".playable")).to_have_text(["a", "b", "a", "c"])
+    ann.locator(".playable").first.click()
+    expect(ann.locator(".picks")).to_have_text("So far: a Pick up to 2 more.")
+    expect(ann.locator("[data-place='table.gear'] .picked")).to_have_text(["a"])
+    expect(ann.locator(".playable")).to_have_text(["b", "a", "c"])
+    check_layout(ann, "several")
+    ann.get_by_role("button", name="Done").click()
+    for name in "c", "Done":
+        with moving(bob):
+            bob.locator(OPTION, has_text=name).first.click()
+    expect(ann.locator("#prompt")).to_have_text("Waiting for reactions…")
+    expect(bob.locator(OPTION)).to_have_text(["1Shield", "2Pass"])
+    bob.get_by_role("button", name="Pass").tap()
+    expect(bob.locator(OPTION)).to_have_text([re.compile("Left"), re.compile("Right")])
 
 
 def drag(page, card, place):

@@ -202,6 +202,12 @@ def test_search_redeals_natively(game):
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
 
 
+def test_every_kind_of_decision_is_made_natively():
+    bots = "default:error=0.2,mcts:5,greedy:2"
+    result = compiled_and_plain(str(ROOT / "tests" / "smugglers.py"), 6, bots=bots)
+    assert (result.compiled, result.failed, result.notices) == (True, 0, [])
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -25,6 +25,7 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked
+from playbench.core.options import DONE, PASS
 from playbench.core.referee import Listener, ListeningReferee, Question
 from playbench.core.serialize import label
 from playbench.sheets.decoding import read_text
@@ -42,6 +43,7 @@ _FILE_KEYS = ("format", "game", "questions", "options", "tree")
 _BRANCH_KEYS = ("ask", "yes", "no")
 _LEAF_KEYS = ("do", "purity", "rows")
 _BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W_])|\s*\?$")
+_DECLINING = (PASS, DONE)
 _THEN = "-> "
 _FALLBACK = ", which is not on offer, so a choice at random"
 
@@ -347,6 +349,8 @@ class Vocabulary:
         goal = self.find_goal(action)
         if goal is None:
             at = None if is_continuous else position_of(action, [label(option) for option in options])
+            if at is None and not is_continuous and options[-1] is None and position_of(action, _DECLINING) is not None:
+                return None
             return NOT_ON_OFFER if at is None else options[at]
         choice = self.pursue(goal, game, me, options, chance).choice
         return choice if (choice is not None if is_continuous else choice in options) else NOT_ON_OFFER

@@ -3,6 +3,7 @@
 import inspect
 import io
 import time
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from typing import Any
@@ -18,8 +19,10 @@ from playbench.core.factory import GameFactory
 from playbench.core.game import Game, winners_of
 from playbench.core.internals import game_of, parts_of
 from playbench.core.match import MatchState
+from playbench.core.options import DONE, first_equals
 from playbench.core.referee import Bot, Question, RecordingReferee
 from playbench.core.serialize import ORACLE, label
+from playbench.core.series import describe_bounds
 from playbench.core.text import (
     card_details,
     describe,
@@ -43,26 +46,28 @@ _COMMANDS = {"hint": HINT, "quit": QUIT, "exit": QUIT}
 
 
 class Menu:
-    """What a person may answer: a decision's options or ranges, and after them any goals."""
+    """What a person may answer: a decision's options, equal ones once, or its ranges, and after them any goals."""
 
     def __init__(self, decision: Decision, goals: Mapping[str, str]) -> None:
         self._decision = decision
         self._goals = goals
-        self._names = [*decision.labels, *goals]
+        looks = [(text, repr(option)) for text, option in zip(decision.labels, decision.options, strict=True)]
+        self._positions = sorted(set(first_equals(looks)))
+        self._names = [*(decision.labels[at] for at in self._positions), *goals]
         self._numbered = not decision.ranges and not any(text.lstrip("-").isdigit() for text in decision.labels)
 
     def show(self, console: Console) -> None:
         for axis, (low, high) in self._decision.ranges.items():
             say(console, f"  {axis}: {label(low)} to {label(high)}")
         entries = [f"{at + 1}) " * self._numbered + text for at, text in enumerate(self._names)]
-        count = len(self._decision.options)
-        _list(console, entries[:count], [card_details(option) for option in self._decision.options])
+        count = len(self._positions)
+        _list(console, entries[:count], [card_details(self._decision.options[at]) for at in self._positions])
         if self._goals:
             say(console, "or a goal:")
             _list(console, entries[count:], list(self._goals.values()))
 
     def parse(self, typed: str) -> Any:
-        """Return what was typed as an option's position, a point, a goal's name, `HINT` or `QUIT`.
+        """Return what was typed as an option's position, a list of those, a point, a goal's name, `HINT` or `QUIT`.
 
         An entry outranks a command of the same name.
         """
@@ -70,7 +75,9 @@ class Menu:
         if word in _COMMANDS and word not in map(str.casefold, self._names):
             return _COMMANDS[word]
         if (at := self._entry(typed)) is not None:
-            return at if at < len(self._decision.options) else self._names[at]
+            return self._positions[at] if at < len(self._positions) else self._names[at]
+        if self._decision._is_series and len(words := typed.split("," if "," in typed else None)) > 1:
+            return [self._option(word) for word in map(str.strip, words) if word and not self._is_done(word)]
         if ranges := self._decision.ranges:
             try:
                 numbers = [float(text) for text in typed.replace(",", " ").split()]
@@ -78,6 +85,19 @@ class Menu:
             except ValueError:
                 raise IllegalChoiceError(f"Type a number for each of: {', '.join(ranges)}.") from None
         raise IllegalChoiceError(f"That is not one of the options. {nearest(typed, self._names)}")
+
+    def _is_done(self, typed: str) -> bool:
+        """Return whether a word of a list only says that it ends."""
+        at = self._entry(typed)
+        if at is None:
+            return typed.casefold() == DONE.casefold()
+        return at < len(self._positions) and self._decision.options[self._positions[at]] is None
+
+    def _option(self, typed: str) -> int:
+        at = self._entry(typed)
+        if at is None or at >= len(self._positions):
+            raise IllegalChoiceError(f"{typed!r} is not one of the options. {nearest(typed, self._decision.labels)}")
+        return self._positions[at]
 
     def _entry(self, typed: str) -> int | None:
         """Find an entry by its name, its number or its first letters."""
@@ -89,6 +109,20 @@ class Menu:
             return int(typed) - 1 if self._numbered and typed in map(str, range(1, len(names) + 1)) else None
         begun = {name for name in self._names if typed and name.casefold().startswith(typed.casefold())}
         return self._names.index(begun.pop()) if len(begun) == 1 else None
+
+
+def _print_question(console: Console, question: Question) -> None:
+    decision = question.decision
+    about = "" if question.about is None else f": {describe(decision.about)}"
+    say(console, f"\n{decision.prompt or decision.name}{about}", "bold")
+    if decision.picked:
+        say(console, f"So far: {', '.join(decision.picked_labels)}")
+    if decision._is_series:
+        more = describe_bounds(
+            max(0, decision.at_least - len(decision.picked)), decision.at_most - len(decision.picked)
+        )
+        task = "Put these in order" if decision.kind == "order" else f"Pick {more}" + " more" * bool(decision.picked)
+        say(console, f"{task}: one at a time, or several with commas between.", "dim")
 
 
 def _list(console: Console, entries: list[str], details: list[str]) -> None:
@@ -195,6 +229,8 @@ class _TerminalTable(RecordingReferee):
         self._coach = job.bots[seat].title
         self._goal_chance = Chance(job.seed)
         self._why_no_hints = ""
+        self._typed_ahead: deque[int] = deque()
+        """The picks that are still to come of a list that the person has typed."""
         require_fair_advice(job, factory, [*job.bots[:seat], *job.bots[seat + 1 :]])
         try:
             require_fair_advice(job, factory, [job.bots[seat]])
@@ -224,15 +260,19 @@ class _TerminalTable(RecordingReferee):
         print_position(self._console, position(self._factory, game, self._seat), self._who)
 
     def _ask(self, question: Question) -> Any:
-        self.show(game_of(question.player))
+        if question.decision._is_automatic:
+            return 0
+        if not question.decision.picked:  # the table does not change between the picks of a series
+            self.show(game_of(question.player))
         if self._recorder is None or len(question.options) == 1:  # no tree is asked about a forced move
             return self._answer_from_person(question, {})[0]
         words = self._recorder.vocabulary
         answers = words.answers(game_of(question.player), question.player)
-        say(self._console, "")
-        for (name, function), answer in zip(words.questions.items(), answers, strict=True):
-            meaning = f"  ({first_doc_line(function)})" * bool(first_doc_line(function))
-            say(self._console, f"  {name}? {'yes' if answer else 'no'}{meaning}", "green" if answer else "dim")
+        if not question.decision.picked:
+            say(self._console, "")
+            for (name, function), answer in zip(words.questions.items(), answers, strict=True):
+                meaning = f"  ({first_doc_line(function)})" * bool(first_doc_line(function))
+                say(self._console, f"  {name}? {'yes' if answer else 'no'}{meaning}", "green" if answer else "dim")
         pick, action = self._answer_from_person(
             question, {name: first_doc_line(goal) for name, goal in words.goals.items()}
         )
@@ -243,8 +283,10 @@ class _TerminalTable(RecordingReferee):
     def _answer_from_person(self, question: Question, goals: dict[str, str]) -> tuple[Any, str]:
         """Return the person's pick, and the name of the action. A point that they typed has no name."""
         decision, hint = question.decision, ""
-        about = "" if question.about is None else f": {describe(decision.about)}"
-        say(self._console, f"\n{decision.name}{about}", "bold")
+        if self._typed_ahead:
+            pick = self._typed_ahead.popleft()
+            return pick, decision.labels[pick]
+        _print_question(self._console, question)
         menu = Menu(decision, goals)
         menu.show(self._console)
         while True:
@@ -257,6 +299,10 @@ class _TerminalTable(RecordingReferee):
                     say(self._console, hint, "green")
                 elif isinstance(meant, str):
                     return self._pick_by_goal(question, meant), meant
+                elif isinstance(meant, list):
+                    named = [decision.options[at] for at in meant]
+                    self._typed_ahead += question.picks_for(named, may_be_too_few=True)
+                    return self._answer_from_person(question, goals)
                 else:
                     return meant, decision.labels[meant] if decision.labels else ""
             except IllegalChoiceError as error:

@@ -287,8 +287,11 @@ class Question:
         )
         return Question(self.player, series.options, self.about, decision, series)
 
-    def picks_for(self, rest: list[Any]) -> list[int]:
-        """Return the picks that finish the series with these options or labels, or raise `IllegalChoiceError`."""
+    def picks_for(self, rest: list[Any], may_be_too_few: bool = False) -> list[int]:
+        """Return the picks that finish the series with these options or labels, or raise `IllegalChoiceError`.
+
+        If they `may_be_too_few` and are, the picks leave the series open.
+        """
         series, decision = self.series, self.decision
         assert series is not None
         whole, left = series.picked.copy(), series.left()
@@ -296,11 +299,12 @@ class Question:
             looks = decision.options[at], decision.labels[at]
             alike = [place for place, item in enumerate(left) if (to_plain(item), label(item)) == looks]
             whole.append(left.pop(alike[0]) if alike else self.options[at])
+        padding = left[: max(0, series.at_least - len(whole))] if may_be_too_few else []
         trial = series.restarted()
         for pick in series.picks:
             trial.take(pick)
-        trial.follow(series.positions_of(decision.name, whole))
-        return trial.picks[len(series.picks) :]
+        trial.follow(series.positions_of(decision.name, whole + padding))
+        return trial.picks[len(series.picks) :][: len(rest) if padding else None]
 
     def advice_from(self, bot: Bot) -> tuple[int | dict[str, float], Suggestion]:
         """Return the bot's pick, and the same as a suggestion whose choice is plain data."""

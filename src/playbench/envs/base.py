@@ -210,7 +210,7 @@ def _find_spaces(job: Job, factory: GameFactory, settings: EnvSettings) -> tuple
     """Return the spaces that random play shows a game to need, the most that a seat lost in it, and its turns."""
     found = probe(job, factory, settings.probe)
     actions = Actions(found.games, settings.max_options)
-    return actions, Observations(found.views, actions, settings.history), found.largest_loss, found.turns
+    return actions, Observations(found, actions, settings.history), found.largest_loss, found.turns
 
 
 def next_seed(env: Env[Any, Any] | VectorEnv[Any, Any, Any], last_used: np.random.Generator | None) -> int | None:

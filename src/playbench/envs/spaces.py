@@ -244,15 +244,16 @@ def decision_in(view: View) -> Decision | None:
 class Observations:
     """Turns a seat's view into an array. Nothing but the view goes in, so nothing that is hidden from the seat can."""
 
-    def __init__(self, views: list[tuple[int, View]], actions: Actions, history: int) -> None:
-        self._actions = actions
+    def __init__(self, probed: ProbeResult, actions: Actions, history: int) -> None:
+        self._actions, views = actions, probed.views
         self._position = DictLayout([_position(seat, view) for seat, view in views])
+        self._series = DictLayout(_series_samples(probed.games))
         self._history = ListLayout(
             layout_of([event for seat, view in views for event in _events(seat, view, history)]), history
         )
         self._slots = ListLayout(layout_of(actions.slot_samples), len(actions.slots))
         self.names = [
-            *(name.removeprefix(".") for name in self._position.names),
+            *(name.removeprefix(".") for name in [*self._position.names, *self._series.names]),
             *(f"history{name}" for name in self._history.names),
             *(f"slots{name}" for name in self._slots.names),
             *(f"offered {name}" for name in actions.names),
@@ -262,9 +263,11 @@ class Observations:
         return spaces.Box(-MAX_FEATURE, MAX_FEATURE, (len(self.names),), np.float32)
 
     def of(self, seat: int, view: View) -> NDArray[np.float32]:
-        offered = self._actions.offered(decision_in(view))
+        decision = decision_in(view)
+        offered = self._actions.offered(decision)
         parts: list[tuple[FeatureLayout, Any]] = [
             (self._position, _position(seat, view)),
+            (self._series, _series(decision) if decision and decision._is_series else {}),
             (self._history, _events(seat, view, self._history.length)),
             (self._slots, [offered[slot] for slot in self._actions.slots if slot in offered]),
         ]
@@ -293,6 +296,18 @@ def _position(seat: int, view: View) -> dict[str, Any]:
         "about": decision.get("about"),
         "ranges": decision.get("ranges", {}),
     }
+
+
+def _series(decision: Decision) -> dict[str, Any]:
+    """Return how far a choice of several, or of an order, has come."""
+    return {"picked": decision.picked, "at_least": decision.at_least, "at_most": decision.at_most}
+
+
+def _series_samples(games: list[list[Decision]]) -> list[dict[str, Any]]:
+    """Return the series that probing met, and one for each option, since what was offered may be picked."""
+    met = [decision for decisions in games for decision in decisions if decision._is_series]
+    options = {repr(option): _series(one) | {"picked": [option]} for one in met for option in one.options}
+    return [*map(_series, met), *(sample for key, sample in options.items() if key != repr(None))]
 
 
 def _events(seat: int, view: View, count: int) -> list[dict[str, Any]]:

@@ -1,5 +1,7 @@
 """Hearts, the traditional trick-taking game, with passing and shooting the moon."""
 
+from itertools import groupby
+
 from playbench import Deck, Game, Hand, Player, PlayingCard, param, standard_deck
 
 PACK = standard_deck()
@@ -36,7 +38,6 @@ class Hearts(Game[Seat]):
     deals: int = param(1, low=0)
     ending_score: int = param(100, low=1)
     first_pass: str = param("random", among=["random", *PASSES])
-
     trick: list[PlayingCard] = []
     hearts_broken: bool = False
     moons: int = 0
@@ -100,9 +101,10 @@ class Hearts(Game[Seat]):
         return {"best_score": min(scores), "worst_score": max(scores), "moons": self.moons}
 
     def as_text(self, seat: int) -> str:
-        taken = ", ".join(str(sum(map(points, player.taken))) for player in self.players)
-        trick, hand = (", ".join(card.name for card in row) for row in (self.trick, sorted(self.players[seat].hand)))
-        return f"Points taken, by seat: {taken}\nTrick: {trick or 'no cards yet'}\nYour hand: {hand}"
+        suits = groupby(sorted(self.players[seat].hand), lambda card: card.suit)
+        hand = [f"Your {suit}: {', '.join(card.name.split()[0] for card in cards)}" for suit, cards in suits]
+        taken, trick = [sum(map(points, one.taken)) for one in self.players], [card.name for card in self.trick]
+        return "\n".join([f"Points taken, by seat: {taken}", f"Trick: {', '.join(trick) or 'no cards yet'}", *hand])
 
 
 def danger(game: Hearts, hand: list[PlayingCard], card: PlayingCard) -> int:

@@ -99,7 +99,7 @@ steps = sql.Table(
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("at", Double, nullable=False),
     Column("seat", Integer),
-    Column("author", Text, nullable=False),  # "person", "bot", "stand-in" or "host"
+    Column("author", Text, nullable=False),  # "person", "bot", "stand-in", "automatic" or "host"
     Column("move", Text, nullable=False),
     Column("log", Text, nullable=False),
     Column("state", LargeBinary, nullable=False),  # in a form of the engine's own

@@ -14,7 +14,7 @@ from playbench.server.settings import MINUTE
 from playbench.tables.engines.base import Engine
 from playbench.tables.engines.library import GameLibrary
 from playbench.tables.model import Advice, BotChoice, Seat, Table
-from playbench.tables.store import TableChange, TableStore
+from playbench.tables.store import Author, TableChange, TableStore
 from playbench.tables.transitions import Transitions
 
 _log = logging.getLogger("playbench.tables")
@@ -29,13 +29,14 @@ _FOLLOW_TOLERANCE = 0.02
 
 
 class BotSeats:
-    """Makes the moves of bots, and of the stand-ins for people who have left."""
+    """Makes the moves of bots, of the stand-ins for people who have left, and of people with nothing to choose."""
 
     def __init__(self, store: TableStore, library: GameLibrary, transitions: Transitions) -> None:
         self._store, self._library, self._transitions = store, library, transitions
 
     def move(self, table: Table, at: int) -> None:
         engine, seat = self._library.engine(table.edition), table.seats[at]
+        author: Author = "automatic" if seat.is_present else "stand-in" if seat.left else "bot"
 
         def is_still_due(change: TableChange) -> bool:
             if change.table.seats[at].turn != seat.turn:
@@ -47,15 +48,15 @@ class BotSeats:
                 outcome = engine.move_for_bot(change.table, at, choice)
                 if not outcome.is_finished_turn:
                     raise EngineError("The bot did not finish its turn.")
-                self._transitions.take_step(change, outcome, "stand-in" if seat.left else "bot", at)
+                self._transitions.take_step(change, outcome, author, at)
 
         def fail(change: TableChange) -> None:
             if is_still_due(change):
-                _fail(change, at, problem, has_fallback=engine.edition.kind == "playbench")
+                _fail(change, at, problem, has_fallback=engine.edition.kind == "playbench" and not seat.is_present)
 
         problem = ""
         try:
-            choice = engine.think(table, at, _FALLBACK_BOT if seat.is_relieved else seat.bot)
+            choice = 0 if seat.is_present else engine.think(table, at, _FALLBACK_BOT if seat.is_relieved else seat.bot)
             self._store.amend(table.id, play)
         except (EngineError, InputError) as error:
             _log.error("Table %s of %s, %s: %s", table.id, table.game, seat.name, getattr(error, "details", error))
@@ -109,8 +110,8 @@ class Assist:
         """Ask a seat's coach for advice, without locking the table. It is dropped if the player has not waited."""
         coach, turn = table.seats[at].coach, table.seats[at].turn
         assert coach and turn  # noqa: PT018
-        try:
-            advice = self._library.engine(table.edition).advise(table, at, coach)
+        try:  # with nothing to choose the advice is blank, but is stored, as rivals see the table's version rise
+            advice = Advice() if turn.is_automatic else self._library.engine(table.edition).advise(table, at, coach)
         except EngineError as error:
             _log.error("Table %s of %s, coach %s: %s", table.id, table.game, coach.name, error.details)
             advice = Advice(reason=f"The coach has no advice. {error}")

@@ -16,7 +16,7 @@ Leaving = Literal["quit", "dropped"]
 ShortText = Annotated[str, Field(max_length=200)]
 _Points = Annotated[int, Field(ge=0, le=100_000)]
 
-_TaskKind = Literal["advise", "move", "start", "call off", "delete", "warn", "abandon"]
+_TaskKind = Literal["advise", "move", "start", "call off", "delete", "name", "warn", "abandon"]
 
 _WARN_AFTER = DAY
 _ABANDON_AFTER = 10 * DAY
@@ -25,6 +25,8 @@ MAX_REPEATS = 60
 """So many moves that lead nowhere new make a table stalled."""
 
 _STALLED_PAUSE = MINUTE
+_AUTOMATIC_PAUSE = 2
+"""About how long a person takes to pass."""
 
 
 class Clock(BaseModel):
@@ -102,6 +104,12 @@ class Turn(BaseModel):
     advice: Advice | None = None
     suggested: list[tuple[int, Any]] = []
     """The version and the choice of each suggestion for it, as the coach may be changed."""
+    is_automatic: bool = False
+    """Whether it has nothing to choose, like a lone pass, so that the server answers for the person."""
+    is_unnamed: bool = False
+    """Whether others are not told that this seat is waited for, as in a reaction. It then costs and earns no time."""
+    pause_factor: float = 1
+    """By how much to multiply the pause before the server answers it."""
 
 
 class Seat(BaseModel):
@@ -258,16 +266,19 @@ def _while_open(table: Table) -> DueTask:
 
 def _while_active(table: Table, bot_pause: float) -> Iterator[DueTask]:
     """Yield each waiting seat's tasks. Only people time out: a bot that is out of time is a fault, for an admin."""
-    pause = max(bot_pause, _STALLED_PAUSE) if table.repeats >= MAX_REPEATS else bot_pause
+    least_pause = _STALLED_PAUSE if table.repeats >= MAX_REPEATS else 0
     for at, seat in enumerate(table.seats):
-        if seat.turn is None:
+        if (turn := seat.turn) is None:
             continue
-        if not seat.is_present:
-            yield DueTask(max(seat.turn.began + pause, table.retry_at), "move", at)
+        deadline = table.clock.deadline(turn.began, seat.remaining)
+        if turn.is_unnamed:
+            yield DueTask(deadline, "name", at)
+        if seat.is_present and seat.coach and turn.advice is None:
+            yield DueTask(turn.began, "advise", at)
+        if turn.is_automatic or not seat.is_present:
+            pause = turn.pause_factor * (_AUTOMATIC_PAUSE if seat.is_present else bot_pause)
+            yield DueTask(max(turn.began + max(pause, least_pause), table.retry_at), "move", at)
             continue
-        if seat.coach and seat.turn.advice is None:
-            yield DueTask(seat.turn.began, "advise", at)
-        deadline = table.clock.deadline(seat.turn.began, seat.remaining)
         yield (
             DueTask(deadline + _ABANDON_AFTER, "abandon", at)
             if table.is_warned

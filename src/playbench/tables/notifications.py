@@ -150,7 +150,8 @@ class NotificationSender:
         with suppress(NotFoundError):
             table = self._store.load(row.table_id)
             seat = table.seat_of(row.user_id)
-            if row.kind != "your_turn" or (seat is not None and table.seats[seat].turn and not table.seats[seat].left):
+            turn = None if seat is None or table.seats[seat].left else table.seats[seat].turn
+            if row.kind != "your_turn" or (turn and not turn.is_automatic):
                 text = _MESSAGES[row.kind].format(self._library.engine(table.edition).edition.title)
                 return _Notice(row.kind, table.id, text, f"{self._settings.url}/tables/{table.id}")
         return None

@@ -94,6 +94,8 @@ class TableService:
             self.lobby.start(change)
         elif task.kind == "call off":
             self._transitions.cancel(change, "The table was not ready in time, so it was cancelled.")
+        elif task.kind == "name" and (turn := table.seats[task.seat].turn):
+            turn.is_unnamed = False  # it is out of time, and the others may drop it
         elif task.kind == "warn":
             table.is_warned = True
             late = table.seats[task.seat].name

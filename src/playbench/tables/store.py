@@ -19,7 +19,7 @@ from playbench.server.schema import chat, members, steps, tables
 from playbench.server.settings import Settings
 from playbench.tables.model import Table, next_task
 
-Author = Literal["person", "bot", "stand-in", "host"]
+Author = Literal["person", "bot", "stand-in", "automatic", "host"]
 
 _OF_TABLE = steps.c.table_id == bindparam("table")
 _SPAN = (_OF_TABLE, steps.c.number > bindparam("after"), steps.c.number <= bindparam("last"))

@@ -2,11 +2,12 @@
 
 import json
 import logging
+import secrets
 from functools import partial
 
 from playbench.server.text import clean_text
 from playbench.tables.engines.base import StepResult
-from playbench.tables.model import MAX_REPEATS, Turn
+from playbench.tables.model import MAX_REPEATS, Table, Turn
 from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import update_ratings
 from playbench.tables.store import Author, JournalStep, TableChange
@@ -45,7 +46,7 @@ class Transitions:
         elif outcome.is_over:
             self._finish(change, outcome)
         else:
-            self._pass_turns(change, outcome.waiting, mover)
+            self._pass_turns(change, outcome, mover)
             _watch_for_stall(change, outcome.position)
 
     def cancel(self, change: TableChange, why: str, notice: str = "game_ended") -> None:
@@ -73,18 +74,39 @@ class Transitions:
             )  # first, as it takes the users' rows in order
         self._outbox.post(change, notice, table.seats)
 
-    def _pass_turns(self, change: TableChange, waiting: list[int], mover: int | None) -> None:
+    def _pass_turns(self, change: TableChange, outcome: StepResult, mover: int | None) -> None:
         """Update clocks and turns. A completed turn earns one increment, and a seat still waited for keeps its turn."""
         table, called = change.table, []
         for at, seat in enumerate(table.seats):
-            if seat.turn and (at == mover or at not in waiting):
-                spent = table.clock.elapsed(seat.turn.began, change.now)
-                earned = table.clock.after_turn(seat.remaining, seat.turn.began, change.now)
-                seat.remaining, seat.turn = seat.remaining - spent if seat.left else earned, None
-            if seat.turn is None and at in waiting:
-                seat.turn = Turn(version=table.version, began=change.now)
-                called += [seat] * (at != mover)
+            has_just_moved = at == mover and not (seat.turn and seat.turn.is_automatic)
+            if seat.turn and (at == mover or at not in outcome.waiting):
+                if not seat.turn.is_unnamed:
+                    spent = table.clock.elapsed(seat.turn.began, change.now)
+                    earned = table.clock.after_turn(seat.remaining, seat.turn.began, change.now)
+                    seat.remaining = seat.remaining - spent if seat.left else earned
+                seat.turn = None
+            if seat.turn is None and at in outcome.waiting:
+                seat.turn = Turn(
+                    version=table.version,
+                    began=change.now,
+                    is_automatic=at in outcome.automatic,
+                    is_unnamed=at in outcome.reacting,
+                    pause_factor=_pause_factor(table, at, outcome),
+                )
+                called += [seat] * (not has_just_moved and not seat.turn.is_automatic)
         self._outbox.post(change, "your_turn", called)
+
+
+def _pause_factor(table: Table, at: int, outcome: StepResult) -> float:
+    """Return a turn's `pause_factor`. It is random, from a half to two, where the length of the wait could tell."""
+    seat = table.seats[at]
+    if at in outcome.in_series:
+        return 0
+    if seat.is_present and not any(other.is_present and other is not seat for other in table.seats):
+        return 0 if at in outcome.automatic else 1  # bots do not watch the clock
+    if at in outcome.reacting or (seat.is_present and at in outcome.automatic):
+        return float(2 ** secrets.SystemRandom().uniform(-1, 1))
+    return 1
 
 
 def _watch_for_stall(change: TableChange, position: str) -> None:

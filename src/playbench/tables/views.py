@@ -20,7 +20,7 @@ class Views:
 
     def listing(self, table: Table, user: User | None) -> dict[str, Any]:
         """Return what the lobby shows of a table."""
-        now = self._now()
+        now, own = self._now(), _seat_of(table, user)
         return {
             "id": table.id,
             "game": table.game,
@@ -33,8 +33,8 @@ class Views:
             "host": table.host_name,
             "is_host": user is not None and user.id == table.host,
             "is_invited": user is not None and any(seat.invited == user.id for seat in table.seats),
-            "seat": _seat_of(table, user),
-            "seats": [_seat(table, seat, now) for seat in table.seats],
+            "seat": own,
+            "seats": [_seat(table, seat, now, at == own) for at, seat in enumerate(table.seats)],
             "clock": table.clock.model_dump(),
             "order": table.order,
             "least_karma": table.least_karma,
@@ -55,7 +55,7 @@ class Views:
             state = state or self._journal.state(table.id, table.step)
             view |= self._library.engine(table.edition).view(table, state, view["seat"])
         seat = None if view["seat"] is None else table.seats[view["seat"]]
-        if seat is None or seat.turn is None or seat.left:
+        if seat is None or seat.turn is None or seat.turn.is_automatic or seat.left:
             view["decision"] = None
         elif seat.turn.advice:
             view["advice"] = seat.turn.advice.model_dump()
@@ -82,8 +82,9 @@ def _seat_of(table: Table, user: User | None) -> int | None:
     return None if user is None else table.seat_of(user.id)
 
 
-def _seat(table: Table, seat: Seat, now: float) -> dict[str, Any]:
-    spent = table.clock.elapsed(seat.turn.began, now) if seat.turn else 0
+def _seat(table: Table, seat: Seat, now: float, is_own: bool) -> dict[str, Any]:
+    turn = None if seat.turn and seat.turn.is_unnamed and not is_own else seat.turn
+    spent = table.clock.elapsed(turn.began, now) if turn else 0
     return {
         "name": seat.name or None,
         "is_bot": seat.bot is not None,
@@ -92,9 +93,9 @@ def _seat(table: Table, seat: Seat, now: float) -> dict[str, Any]:
         "bot": seat.bot and seat.bot.name,
         "coach": seat.coach and seat.coach.name,
         "is_oracle": any(bot.is_oracle for bot in (seat.bot, seat.coach) if bot),
-        "is_waited_for": seat.turn is not None,
+        "is_waited_for": turn is not None,
         "remaining": round(seat.remaining - spent, 3),
-        "deadline": table.deadline(seat),
+        "deadline": table.deadline(seat) if turn else None,
         "left": seat.left,
         "votes_to_cancel": seat.votes_to_cancel,
         "score": seat.score,

@@ -30,6 +30,7 @@ from playbench.core.decisions import validate_point
 from playbench.core.errors import InputError, StopRollout
 from playbench.core.game import Game
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated, secrets_known_to, series_of
+from playbench.core.options import DONE, PASS
 from playbench.core.player import Player
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
@@ -460,6 +461,8 @@ class MctsBot(Bot):
         if len(options) == 1:
             return 0
         self._choices = options.copy()
+        if options[-1] is None:
+            self._choices[-1] = PASS if series_of(me) is None else DONE
         return self._search(me, len(options), None)
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:

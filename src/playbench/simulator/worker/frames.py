@@ -142,7 +142,11 @@ class PageSpectator(Spectator):
         self._thoughts.append(move | {"label": label(choice), "about": decision.about} | thought)
 
     def _for_people(self, questions: list[Question]) -> list[Question]:
-        return [question for question in questions if question.player.seat in self._people]
+        return [
+            question
+            for question in questions
+            if question.player.seat in self._people and not question.decision._is_automatic
+        ]
 
     def _post_with_frame(self, level: Level, text: str) -> None:
         """Post a message with the frame on show. What is said after the last position belongs to that position."""

@@ -109,6 +109,12 @@ class StepResult(BaseModel):
     """The move, as the journal keeps it."""
     waiting: list[int]
     """The seats that have something to decide."""
+    reacting: list[int] = []
+    """Those of them that may react from a hidden hand."""
+    automatic: list[int] = []
+    """Those of them that have nothing to choose, and are waited for only so that rivals cannot tell."""
+    in_series: list[int] = []
+    """Those of them that have made some picks of several."""
     is_over: bool
     is_cancelled: bool = False
     is_finished_turn: bool = True

@@ -136,6 +136,9 @@ def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
     return {
         "mark": match.mark,
         "waiting": list(decisions),
+        "reacting": [seat for seat, decision in decisions.items() if decision.kind == "reaction"],
+        "automatic": [seat for seat, decision in decisions.items() if decision._is_automatic],
+        "in_series": [seat for seat, decision in decisions.items() if decision.picked],
         "is_over": match.is_over,
         "round": game.round,
         "scores": [float(player.score) for player in seated(game)],

@@ -46,7 +46,7 @@ class SeatView(Shape):
     bot: str | None
     coach: str | None
     is_oracle: bool = Field(description="Whether its bot or coach sees every secret.")
-    is_waited_for: bool
+    is_waited_for: bool = Field(description="In a reaction, only the seat itself is told, until it is out of time.")
     remaining: float = Field(description="Seconds on its clock.")
     deadline: float | None
     left: Leaving | None

@@ -3,11 +3,12 @@
 
 import { el, fill } from "../dom.js";
 import { enableAiming, enablePicking } from "../picture/input.js";
-import { formatLabel, formatName, formatValue, unit } from "./format.js";
+import { formatLabel, formatName, formatValue, unit, withNames } from "./format.js";
 import { detailsOf } from "./pieces.js";
 
 const DOUBLE_CLICK_MS = 450;
 const MAX_KEYS_AHEAD = 8;
+const SERIES = ["several", "order"];
 
 let [open, shown, sentAt, isSending, wantsFocus] = [null, null, 0, false, false];
 /** The sliders on show, if any, and the function that turns the picture's arrow with them. */
@@ -21,12 +22,13 @@ let keysAhead = [];
  * Ask a decision, by buttons, keys and the pieces or picture on the table. A page asks one at a time. Call this after each drawing.
  *
  * - `felt` is the table's surface, with the position and the seats; `dock` holds `prompt`, for the question, and `choices`, for the buttons.
- * - `decision`: as a view has it, or null to ask nothing and say `idleWords`.
+ * - `given`: the decision as a view has it, or null to ask nothing and say `idleWords`.
  * - `move(choice)`: called with one of the options, or a number for each range. Until its promise settles, no other answer is taken.
  * - `advice`: a coach's `{choice, label}`, to be marked.
  * - `controls()`: makes what stands in place of the buttons, for a decision with neither options nor ranges.
  */
-export function drawDecision({ felt, dock, prompt, choices }, decision, { move, advice = null, idleWords = "", controls = null } = {}) {
+export function drawDecision({ felt, dock, prompt, choices }, given, { move, advice = null, idleWords = "", controls = null } = {}) {
+  const decision = given?.options ? withoutRepeats(given) : given;
   const hasOptions = Boolean(decision?.options?.length);
   const ranges = decision && !hasOptions && !controls ? decision.ranges : null;
   const keys = hasOptions ? keysOf(decision, felt) : [];
@@ -54,12 +56,29 @@ export function closeDecision(elements) {
   shown = null;
 }
 
-const question = ({ name, about, secret }, controls) => [
+/** Return a decision with one of each of its equal options. */
+function withoutRepeats(decision) {
+  const firsts = new Map(decision.options.map((option, at) => [JSON.stringify([option, decision.labels[at]]), at]).reverse());
+  const kept = [...firsts.values()].sort((a, b) => a - b);
+  return { ...decision, options: kept.map((at) => decision.options[at]), labels: kept.map((at) => decision.labels[at]) };
+}
+
+const question = (decision, controls) => [
   el("strong", "Your turn"),
-  !controls && ` · ${formatName(name)}`,
-  about !== null && about !== undefined && `: ${formatValue(about)}`,
-  secret && el("span.tag", "only you see your answer"),
+  !controls && ` · ${decision.prompt ? withNames(decision.prompt) : formatName(decision.name)}`,
+  decision.about !== null && decision.about !== undefined && `: ${formatValue(decision.about)}`,
+  decision.secret && el("span.tag", "only you see your answer"),
+  SERIES.includes(decision.kind) && progress(decision),
 ];
+
+/** Show the picks so far of a choice of several or of an order, and how many are to come. */
+function progress({ kind, picked_labels: picked, at_least, at_most }) {
+  const [least, most] = [at_least - picked.length, at_most - picked.length];
+  const count = least === most ? most : `${least > 0 ? least : "up"} to ${most}`;
+  const task = kind === "order" ? `Pick the ${picked.length ? "next" : "first"}.` : `Pick ${count}${picked.length ? " more" : ""}.`;
+  const chip = (label, at) => el("span.pick", kind === "order" && `${at + 1}. `, formatLabel(label));
+  return el("span.picks", picked.length > 0 && "So far: ", picked.flatMap((label, at) => [chip(label, at), " "]), task);
+}
 
 async function send(choice, event) {
   if (!open || isSending || (event?.detail > 1 && Date.now() - sentAt < DOUBLE_CLICK_MS)) return;
@@ -79,7 +98,7 @@ function buttons({ options, labels }, keys) {
     option?.name ? detailsOf(option, option.name).map(([key, value]) => (typeof value === "number" ? `${formatValue(value)} ${unit(value, key)}` : formatValue(value))) : [];
   return options.map((option, at) =>
     el(
-      "button.option",
+      option === null ? "button.option.decline" : "button.option",
       { onclick: (event) => send(option, event), "aria-keyshortcuts": keys[at].map(ariaNameOf).join(" ") || null, value: JSON.stringify(option) },
       keys[at].filter((key) => key !== labels[at]).map((key) => el("kbd", { "aria-hidden": "true" }, capOf(key))),
       el("span", formatLabel(labels[at]), detail(option).length > 0 && el("small", detail(option).join(", "))),
@@ -88,21 +107,28 @@ function buttons({ options, labels }, keys) {
 }
 
 /**
- * Make the pieces that stand for options clickable. A picture's shapes name their options; others match by value,
- * numbers only if all are found.
+ * Make the pieces that stand for options clickable, and mark those that are picked. A picture's shapes name their
+ * options. Other pieces match by value: in the decision's source, or without one, numbers only if all are found.
  */
-function enablePieces(felt, choices, { options, labels }, advice) {
+function enablePieces(felt, choices, { options, labels, source, picked = [] }, advice) {
   const encoded = options.map((option) => JSON.stringify(option));
-  const pieces = [...felt.querySelectorAll("[data-option], [data-piece]:not(.rival *)")].map((node) => {
+  const named = source && placeOf(source, felt);
+  const isCandidate = (node) => "option" in node.dataset || (source ? named?.contains(node) : !node.closest(".rival"));
+  const pieces = [...felt.querySelectorAll("[data-option], [data-piece]")].map((node) => {
     const value = JSON.parse(node.dataset.option ?? node.dataset.piece);
-    const at = encoded.indexOf(JSON.stringify(value));
-    return { node, at: at < 0 && typeof value === "string" ? labels.indexOf(value) : at };
+    const [key, isNear] = [JSON.stringify(value), isCandidate(node)];
+    const at = isNear ? encoded.indexOf(key) : -1;
+    return { node, key, isNear, at: isNear && at < 0 && typeof value === "string" ? labels.indexOf(value) : at };
   });
-  const hasAllNumbers = options.every((option, at) => typeof option !== "number" || pieces.some((piece) => piece.at === encoded.indexOf(encoded[at])));
+  const hasAllNumbers = Boolean(source) || options.every((option, at) => typeof option !== "number" || pieces.some((piece) => piece.at === at));
   const advised = advice?.label ? encoded.indexOf(JSON.stringify(advice.choice)) : -1;
-  const source = sourceOf(pieces.filter(({ at }) => at >= 0)) ?? felt;
-  for (const { node, at } of pieces) {
-    const isPlayable = at >= 0 && source.contains(node) && (typeof options[at] !== "number" || hasAllNumbers || "option" in node.dataset);
+  const within = (!source && guessSource(pieces.filter(({ at }) => at >= 0))) || felt;
+  const unmarked = picked.map((pick) => JSON.stringify(pick));
+  for (const { node, key, isNear, at } of pieces) {
+    const isPicked = isNear && within.contains(node) && "piece" in node.dataset && unmarked.includes(key);
+    if (isPicked) unmarked.splice(unmarked.indexOf(key), 1);
+    const isPlayable = at >= 0 && !isPicked && within.contains(node) && (typeof options[at] !== "number" || hasAllNumbers || "option" in node.dataset);
+    node.classList.toggle("picked", isPicked);
     node.classList.toggle("playable", isPlayable);
     node.classList.toggle("advised", isPlayable && at === advised);
     node.onclick = isPlayable ? (event) => send(options[at], event) : null;
@@ -110,11 +136,18 @@ function enablePieces(felt, choices, { options, labels }, advice) {
   choices.querySelectorAll(".option").forEach((button, at) => button.classList.toggle("advised", at === advised));
 }
 
+/** Return the element that shows a decision's source, or else the nearest that holds it. */
+function placeOf({ seat, path }, felt) {
+  const places = new Map([...felt.querySelectorAll("[data-place]")].map((node) => [node.dataset.place, node]));
+  const names = path.map((_, at) => [seat === null ? "table" : `seat ${seat}`, ...path.slice(0, at + 1)].join("."));
+  return places.get(names.findLast((name) => places.has(name)));
+}
+
 /**
  * Return the one place that has all the pieces on offer, preferably a hand. Equal pieces elsewhere, such as played
  * cards, are no options.
  */
-function sourceOf(offered) {
+function guessSource(offered) {
   const places = [...new Set(offered.map(({ node }) => node.closest(".thing")))];
   const hasAll = (place) => place && offered.every(({ at }) => offered.some((piece) => piece.at === at && place.contains(piece.node)));
   const whole = places.filter(hasAll);

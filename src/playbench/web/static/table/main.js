@@ -120,8 +120,9 @@ function draw() {
 }
 
 function idleWords({ seat, seats }) {
+  if (seat !== null && seats[seat].is_waited_for && !seats[seat].left) return "There is nothing for you to choose. Play goes on in a moment…";
   const waiting = listOf(seats.filter((other) => other.is_waited_for).map((other) => other.name));
-  return `${seat === null ? "You are watching. " : seats[seat].left ? "You have left this game. " : ""}Waiting for ${waiting}…`;
+  return `${seat === null ? "You are watching. " : seats[seat].left ? "You have left this game. " : ""}Waiting for ${waiting || "reactions"}…`;
 }
 
 function showBanner(text) {

@@ -98,7 +98,7 @@ export function card(value, place, extra = null) {
 }
 
 export const cards = (values, place, backs = []) =>
-  el("span.cards", values.length ? values.map((value, at) => (value === null ? back(backs[at]) : card(value, place))) : el("span.card.none", { role: "img", "aria-label": "no cards" }));
+  el("span.cards", { "data-place": place }, values.length ? values.map((value, at) => (value === null ? back(backs[at]) : card(value, place))) : el("span.card.none", { role: "img", "aria-label": "no cards" }));
 
 const pile = (top, count, words) => el("span.pile", { "data-depth": Math.min(count, 3), title: words }, top, el("span.count", count));
 

@@ -58,7 +58,7 @@ export function drawValues(values, place, boards = []) {
     const drawn = drawValue(value, name, `${place}.${name}`);
     const kind = value?.part ?? (isSimple(value) ? "simple" : "many");
     const caption = value !== true && kind !== "personal_deck" && el("figcaption", withNames(formatName(name)));
-    return drawn && { isPart: Boolean(value.part), node: el("figure.thing", { "data-kind": kind }, drawn, caption) };
+    return drawn && { isPart: Boolean(value.part), node: el("figure.thing", { "data-kind": kind, "data-place": `${place}.${name}` }, drawn, caption) };
   });
   const shown = things.filter(Boolean).sort((a, b) => b.isPart - a.isPart);
   return shown.length > 0 && el("div.things", shown.map((thing) => thing.node));
