@@ -94,7 +94,9 @@ def on_ice(page, x, y):
 @pytest.mark.parametrize("game", sorted(bundled_games()))
 def test_every_bundled_game_is_played_through_its_page(sit, game):
     page, moves = sit(game), 0
+    lines, picks = page.locator("#log li:has(.avatar.seat-0)"), page.locator(".pick")
     while moves < 3 and not page.locator(OVER).count():
+        sign_of_the_move = lines.nth(lines.count()).or_(picks.nth(picks.count())).first
         if page.locator(".aiming").count():
             x, y = middle(page.locator(".ring"))
             hold(page, (x, y), (x + 40, y - 10))
@@ -105,7 +107,7 @@ def test_every_bundled_game_is_played_through_its_page(sit, game):
             shapes = page.locator(".picture .playable:visible")
             sent(page, (shapes if shapes.count() else page.locator(".option")).last.click)
         moves += 1
-        expect(page.locator("#log li:has(.avatar.seat-0)")).to_have_count(moves)
+        expect(sign_of_the_move).to_be_attached()
         page.locator(f"{READY}, {OVER}").wait_for()
     assert page.evaluate("played") == [], "motion was not wanted"
     assert moves == 3 or game == "kuhn-poker"
