@@ -51,6 +51,14 @@ def _hasty_compiler():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _hasty_learning():
+    """A plain `selfplay` learns for a moment here. In a command's own process, give it `games=`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("playbench.bots.selfplay.request.DEFAULT_MINUTES", 0.001)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _without_automatic_checks(request, monkeypatch):
     """They would add a third to the time of the tests that make a new game each. The other folders keep them."""

@@ -13,7 +13,8 @@ from playbench.server.settings import Settings
 from playbench.tables.service import TableService
 
 GAMES = sorted(bundled_games())
-BOTS = [*GENERAL_BOTS, *PRESETS, "phase-space"]
+BOTS = [bot for bot in [*GENERAL_BOTS, *PRESETS, "phase-space"] if bot != "selfplay"]
+"""`selfplay` would first have to learn each game. It has tests of its own."""
 ONLY_FOR = {"solver": {"costume"}, "tree": {"costume"}, "phase-space": {"golf"}}
 """These need a puzzle without luck, questions to ask, and a simulation of a continuous decision."""
 

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from playbench.core.player import Player as Player
     from playbench.core.record import Record as Record
     from playbench.jit import cached_jit as cached_jit
+    from playbench.learning.selfplay.learn import learn as learn
     from playbench.parts.board import Board as Board
     from playbench.parts.deck import Deck as Deck
     from playbench.parts.dice import Dice as Dice
@@ -87,6 +88,7 @@ else:  # hidden from type checkers, so that they still report a misspelt name
         "cached_jit": "jit",
         "check": "checks.suite",
         "compare": "balance.compare",
+        "learn": "learning.selfplay.learn",
         "nearest": "core.errors",
         "param": "core.declarations",
         "read_text": "sheets.decoding",

@@ -1,9 +1,13 @@
-"""The folder in which all processes keep what can be made again: builds, unpacked editions, checks that passed."""
+"""The folder in which all processes keep what can be made again: builds, editions, learned bots, checks passed."""
 
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+
+_MAX_LOCKS_KEPT = 200
+_GLANCE_SECONDS = 0.2
 
 
 def cache_folder(*parts: str) -> Path:
@@ -18,3 +22,29 @@ def prune(folder: Path, keep: int) -> None:
     with suppress(OSError):
         for stale in sorted(folder.iterdir(), key=lambda kept: -kept.stat().st_mtime)[keep:]:
             shutil.rmtree(stale) if stale.is_dir() else stale.unlink()
+
+
+@contextmanager
+def locked(name: str, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+    """Wait while another process is in a block of this name, so that work for the cache is not done twice.
+
+    The lock is SQLite's, which every system has, and which ends with its process. If there can be none, none is taken.
+    """
+    import sqlite3
+
+    folder = cache_folder("locks")
+    with ExitStack() as held:
+        with suppress(OSError, sqlite3.Error):
+            folder.mkdir(parents=True, exist_ok=True)
+            prune(folder, _MAX_LOCKS_KEPT)
+            database = held.enter_context(closing(sqlite3.connect(folder / name, _GLANCE_SECONDS)))
+            while not database.in_transaction:
+                try:
+                    database.execute("BEGIN EXCLUSIVE")
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorname != "SQLITE_BUSY":
+                        raise
+                    if on_wait:
+                        on_wait()
+                    on_wait = None
+        yield

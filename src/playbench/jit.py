@@ -4,6 +4,7 @@ import ast
 import hashlib
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from importlib.util import resolve_name
 from pathlib import Path
@@ -24,10 +25,37 @@ def cached_jit(**options: Any) -> Callable[[F], F]:
 
 
 def cached_cfunc(signature: Any, **options: Any) -> Callable[[Any], Any]:
-    """Return a decorator like `numba.cfunc(signature, cache=True, **options)`, cached as `cached_jit` does."""
+    """Return a decorator like `numba.cfunc(signature, cache=True, **options)`, cached as `cached_jit` does.
+
+    It compiles at once. Of several processes that start together, one does so, and the others then load its work.
+    """
     import numba
 
-    return _caching(partial(numba.cfunc, signature, **options))
+    from playbench.cache import locked
+
+    def decorate(function: Any) -> Any:
+        with locked(f"numba-{function.__name__}"):
+            return _caching(partial(numba.cfunc, signature, **options))(function)
+
+    return decorate
+
+
+@contextmanager
+def on_compiling(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` when numba first has to compile within this block, rather than load from its cache."""
+    from numba.core.event import Listener, install_listener
+
+    once = cache(announce)
+
+    class Announcer(Listener):  # type: ignore[misc]
+        def on_start(self, event: object) -> None:
+            once()
+
+        def on_end(self, event: object) -> None:
+            pass
+
+    with install_listener("numba:run_pass", Announcer()):
+        yield
 
 
 def _caching(make_decorator: Callable[..., Any]) -> Callable[[F], F]:

@@ -3,13 +3,14 @@
 import pytest
 
 import playbench
-from playbench.balance.study import Budget, NoTimeError, cost_of
+from playbench.balance.study import Budget, NoTimeError
 from playbench.loader.job import make_job
+from playbench.playtest.cost import cost_of
 from playbench.workers.observers import Effort
 
 
 def test_a_slow_game_gets_fewer_games_and_says_what_it_had_no_time_for(monkeypatch):
-    monkeypatch.setattr("playbench.balance.study.cost_of", lambda efforts, uses_library: 2.0)
+    monkeypatch.setattr("playbench.playtest.cost.cost_of", lambda efforts, uses_library: 2.0)
     found = playbench.report("pig", players=2, workers=1, compile="never", quiet=True)
     assert found.games * 2.0 <= Budget().seconds
     assert (found.complete, found["length"].games, found["skill"].games) == (True, 16, 0)

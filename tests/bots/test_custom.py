@@ -130,7 +130,7 @@ def test_a_long_game_of_thinking_bots_is_not_taken_for_a_hang():
     assert (result.failed, result.stats["rounds"].mean) == (0, 24)
 
 
-@pytest.mark.parametrize("bot", [name for name in bot_names(TicTacToe) if name not in ("tree", "solver")])
+@pytest.mark.parametrize("bot", [name for name in bot_names(TicTacToe) if name not in ("tree", "solver", "selfplay")])
 def test_every_bot_suggests_with_a_confidence_and_a_reason(bot):
     match = playbench.start("tic-tac-toe")
     before = match.view(0)

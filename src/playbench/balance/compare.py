@@ -148,9 +148,13 @@ def compare(
         purposes.append(run_identity("compare", [job], games=games, a=str(versions[0]), b=str(versions[1])))
         players = job.players
     purpose = purposes[1] | {"rules": purposes[0]["rules"] and [one["rules"] for one in purposes]}
-    studies, samples = [], []
+    studies: list[BalanceStudy] = []
+    samples = []
     for version in versions:
-        with open_study([load(version)], purpose, run_options, Budget(), DEFAULT_TOLERANCE, reporter) as study:
+        job = load(version)
+        if studies:
+            job.follow(studies[0].job)
+        with open_study([job], purpose, run_options, Budget(), DEFAULT_TOLERANCE, reporter) as study:
             studies.append(study)
             reporter.info(f"Playing version {version.name}: {version}.")
             samples.append(_play(study, games))

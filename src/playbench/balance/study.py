@@ -22,24 +22,16 @@ from playbench.loader.defaults import DEFAULT_MINUTES
 from playbench.loader.failures import Failure
 from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Bots, Job, make_job, parse_bots, preferred_bot, require_whole
+from playbench.playtest.cost import measure_cost
 from playbench.playtest.result import count_ties, failures_of
 from playbench.playtest.runner import GivenUpError, Runner, RunOptions, open_runner
 from playbench.workers.batch import BatchOptions
-from playbench.workers.observers import Effort
 from playbench.workers.progress import Reporter
 from playbench.workers.tally import Distribution, StatKey, Tally
 from playbench.workers.tasks import Task, TaskResults
 
 _SECONDS_A_MINUTE = 160.0
 """The seconds of plain play that two cores get through in a minute, if they compile the rules meanwhile."""
-_SECONDS_A_LINE = 50e-9
-_SECONDS_A_GAME = 5e-6
-_NATIVE_CODE_FACTOR = 10
-"""A game that takes this many times as long as its lines suggest does its work outside Python."""
-_UNCOMPILED_FACTOR = 2
-"""What a second counts for if compiling cannot shorten it."""
-_LIBRARY_FACTOR = 2
-"""A game that uses a library takes about this many times as long as its lines suggest."""
 _MIN_GAMES, _ABSOLUTE_MIN_GAMES = 20, 4
 _MAX_MINUTES = 10_000
 
@@ -48,9 +40,6 @@ _MAX_ENTRANTS = 20
 TRIAL_GAMES = 8
 """The games to try first where all may fail, since one that never ends costs as much as a great many."""
 BRIEF_ROWS = BatchOptions(rows=True, tally=False)
-
-_COSTING_SECONDS = 0.03
-_MAX_GAMES_COSTED = 40
 
 
 class NoTimeError(Exception):
@@ -105,20 +94,6 @@ class Budget:
     def _max_overrun(self) -> float:
         """The seconds to which an experiment may overrun its part, rather than have too few games."""
         return max(self.minutes, 1) * _SECONDS_A_MINUTE / self.questions if self.questions else math.inf
-
-
-def cost_of(efforts: Sequence[Effort], uses_library: bool) -> float:
-    """Return the seconds of the budget that one such game takes.
-
-    The cost comes from counting the lines of Python that it runs, not from a clock. The same command then plays the
-    same games on any machine, however busy. Only a game that runs mostly outside Python has to be timed.
-    """
-    games = max(len(efforts), 1)
-    counted = _SECONDS_A_GAME + _SECONDS_A_LINE * sum(effort.lines for effort in efforts) / games
-    timed = sum(effort.seconds for effort in efforts) / games
-    if timed > max(_NATIVE_CODE_FACTOR * counted, 1e-3):
-        return _UNCOMPILED_FACTOR * 2.0 ** round(math.log2(timed))
-    return counted * _UNCOMPILED_FACTOR * _LIBRARY_FACTOR if uses_library else counted
 
 
 # Who plays
@@ -281,7 +256,6 @@ class BalanceStudy:
         """All the bots that have played, by label."""
         self.failures: list[ExperimentFailure] = []
         self.findings: list[Finding] = []
-        self._uses_library = job.uses_library
         self._costs: dict[tuple[str, int], float] = {}
         self._fingerprint = job.fingerprint()
         self._began = time.perf_counter()
@@ -377,20 +351,8 @@ class BalanceStudy:
 
     def _cost_of_bot(self, bot: BotSpec, players: int) -> float:
         if (bot.label, players) not in self._costs:
-            light, factor = bot.for_trial()
-            job = replace(self.self_play_job(light, players), version="pricing")
-            efforts = self._efforts(job, range(1))
-            cost = cost_of(efforts, self._uses_library)
-            if efforts and cost * 3 < _COSTING_SECONDS:
-                efforts += self._efforts(job, range(1, min(_MAX_GAMES_COSTED, int(_COSTING_SECONDS / cost))))
-            # A bot whose time compiling cannot shorten gives a factor of 0, but it takes that time all the same.
-            self._costs[bot.label, players] = cost_of(efforts, self._uses_library) * (factor or 1)
+            self._costs[bot.label, players] = measure_cost(self.runner, self.self_play_job(bot, players))
         return self._costs[bot.label, players]
-
-    def _efforts(self, job: Job, games: range) -> list[Effort]:
-        results = TaskResults(Task.of(job, games, replace(BRIEF_ROWS, notes="effort")))
-        self.runner.play_tasks([results])
-        return [Effort(*note) for note in results.notes.values()]
 
 
 @contextmanager

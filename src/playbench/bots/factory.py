@@ -10,6 +10,7 @@ from typing import Any, ClassVar, TypeVar, overload
 
 from playbench.bots.basic import FallibleBot
 from playbench.bots.scripted import SUPPLIED, ScriptedBot, StrategyCall
+from playbench.bots.selfplay.request import BotRequest
 from playbench.core.declarations import Strategy, declare_oracle, is_oracle, summary_of
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
@@ -35,7 +36,7 @@ class BotSpec:
     label: str
     built_in: type[Bot] | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
-    """The arguments of the `built_in` class. A spec among them stands for the bot that it makes."""
+    """The arguments of the `built_in` class. A spec stands for the bot that it makes, a request for its bot."""
     bindings: dict[str, Binding] = field(default_factory=dict)
     """The designer's function for each decision, if the bot is not built in."""
     make_instance: Callable[[], Any] | None = None
@@ -67,7 +68,7 @@ class BotSpec:
 
     def make(self) -> Bot:
         if self.built_in is not None:
-            bot = self.built_in(**{k: v.make() if isinstance(v, BotSpec) else v for k, v in self.arguments.items()})
+            bot = self.built_in(**{name: _made(value) for name, value in self.arguments.items()})
         else:
             calls = {
                 name: StrategyCall(function, list(given), at) for name, (function, given, at) in self.bindings.items()
@@ -102,6 +103,25 @@ class BotSpec:
         for helper in (self.otherwise, *self.arguments.values()):
             if isinstance(helper, BotSpec):
                 yield from helper.with_helpers()
+
+    @property
+    def requests(self) -> list[BotRequest]:
+        """The learned bots that this one needs, as `selfplay` or through `otherwise`."""
+        arguments = (value for spec in self.with_helpers() for value in spec.arguments.values())
+        return [value for value in arguments if isinstance(value, BotRequest)]
+
+    def with_requests(self, change: Callable[[BotRequest], object]) -> "BotSpec":
+        """Return the spec with each of its `requests` changed to another, or to a learned bot."""
+        if not self.requests:
+            return self
+        arguments = {name: change(one) if isinstance(one, BotRequest) else one for name, one in self.arguments.items()}
+        return replace(self, arguments=arguments, otherwise=self.otherwise and self.otherwise.with_requests(change))
+
+
+def _made(argument: object) -> object:
+    if isinstance(argument, BotRequest):
+        return argument.learned()
+    return argument.make() if isinstance(argument, BotSpec) else argument
 
 
 def bot_title(label: str, is_oracle: bool) -> str:

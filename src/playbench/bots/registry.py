@@ -1,6 +1,7 @@
 """Finding a bot by its name, such as `hold:20` or `mcts:200:error=0.1`, and listing the bots of a game."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +19,7 @@ from playbench.bots.factory import (
     read_arguments,
 )
 from playbench.bots.phase_space import bot as phase_space
+from playbench.bots.selfplay.request import BotRequest, SelfPlaySettings
 from playbench.core.declarations import EVERY_DECISION, Strategy, is_oracle, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
@@ -26,6 +28,8 @@ from playbench.sheets.values import coerce_value
 Code = Strategy | Callable[..., Any]
 
 _ENTRY_POINTS = "playbench.bots"
+_COLON = re.compile(r"(?<![:=][A-Za-z]):|:(?![\\/])")
+"""Any colon but that of a drive in a Windows path."""
 
 # These are imported only when named, so that a command starts sooner.
 GENERAL_BOTS = {
@@ -33,6 +37,7 @@ GENERAL_BOTS = {
     "random-weighted": "playbench.bots.basic:WeightedBot",
     "greedy": "playbench.bots.search.greedy:GreedyBot",
     "mcts": "playbench.bots.search.mcts:MctsBot",
+    "selfplay": "playbench.bots.selfplay.request:SelfPlaySettings",
     "solver": "playbench.bots.search.solver:SolverBot",
     "tree": "playbench.bots.trees:TreeBot",
 }
@@ -44,6 +49,7 @@ _TITLES = {
     "random-weighted": "Weighted random",
     "greedy": "Greedy",
     "mcts": "Tree search",
+    "selfplay": "Self-play",
     "solver": "Solver",
     "phase-space": "Phase space",
 }
@@ -89,7 +95,7 @@ def spec_for_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: 
     """Return the spec of a bot: `name`, `name:value`, `name:key=value:key=value`, or a function or class itself."""
     if callable(wanted):
         return spec_for_code(game_class, getattr(wanted, "__name__", "bot"), wanted, [])
-    name, *words = (word.strip() for word in wanted.split(":"))
+    name, *words = (word.strip() for word in _COLON.split(wanted))
     name, code = find_bot(game_class, name)
     if isinstance(code, Strategy) and name in GENERAL_BOTS and not parameters_of(code) and _without_skill(words, {}):
         code = _import_bot(GENERAL_BOTS[name])  # a game's own `tree` does not stand in the way of `tree:FILE`
@@ -121,6 +127,8 @@ def spec_for_code(
         return phase_space.spec_for(code, replace(spec, bindings=bindings, otherwise=otherwise), arguments)
     if not isinstance(code, type):
         return replace(spec, bindings={EVERY_DECISION: bind(code, arguments)})
+    if code is SelfPlaySettings:
+        return selfplay_spec(game_class, spec, BotRequest(SelfPlaySettings(**arguments)))
     if hasattr(code, "verify"):
         code.verify(game_class, **arguments)
     if issubclass(code, Bot):
@@ -129,6 +137,20 @@ def spec_for_code(
         raise InputError(f"The bot {name!r} needs a method choose(self, game, me, options).")
     bindings = {EVERY_DECISION: bind(choose, {}, is_method=True)}
     return replace(spec, bindings=bindings, make_instance=partial(code, **arguments))
+
+
+def selfplay_spec(game_class: type, spec: BotSpec, learned: object) -> BotSpec:
+    """Return the spec of a `LearnedBot` or of a request for one, with the label and the skill of `spec`.
+
+    Where the game offers a phase space, that bot makes the continuous decisions.
+    """
+    from playbench.bots.selfplay.bot import SelfPlayBot
+
+    if not phase_space.phase_spaces_of(game_class):
+        return replace(spec, built_in=SelfPlayBot, arguments={"learned": learned})
+    aiming = spec_for_code(game_class, spec.label, phase_space.strategy_for(game_class, otherwise=""), [])
+    choosing = BotSpec(spec.label, SelfPlayBot, {"learned": learned})
+    return replace(aiming, otherwise=choosing, error=spec.error, halftime=spec.halftime)
 
 
 def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> dict[str, BotSpec]:

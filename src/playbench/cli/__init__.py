@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from playbench.cli import admin, check, golf, lab, list_games, new, play, report, run, serve, train, watch
+from playbench.cli import admin, check, golf, lab, learn, list_games, new, play, report, run, serve, train, watch
 from playbench.cli.common import rejoin_lists
 from playbench.cli.exit_status import reporting_errors
 
@@ -29,6 +29,7 @@ app.command("tune")(reporting_errors(report.tune))
 app.command("replay")(reporting_errors(run.replay))
 app.command("play")(reporting_errors(play.play))
 app.command("watch")(reporting_errors(watch.watch))
+app.command("learn")(reporting_errors(learn.learn))
 app.command("train")(reporting_errors(train.train))
 app.command("serve")(reporting_errors(serve.serve))
 app.add_typer(golf.app, name="golf")

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
 from playbench.cli import common
 from playbench.cli.common import parameters, print_json, prints_to_stderr, terminal
 from playbench.cli.exit_status import DONE, FAILED, INTERRUPTED, run_for_status
+from playbench.core.errors import InputError
 from playbench.loader import defaults
+
+if TYPE_CHECKING:
+    from playbench.loader.job import Job
 
 _TRIAL_SECONDS = 5
 
@@ -133,6 +137,10 @@ def replay(
         list[str] | None, Option(metavar="BOT:DECISION=OPTION", help="Make a bot take an option, as a report does.")
     ] = None,
     ban: Annotated[list[str] | None, Option(metavar="BOT:DECISION=OPTION", help="Keep a bot from an option.")] = None,
+    selfplay: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="The bot that a report trained on, to play for selfplay as it is."),
+    ] = None,
     pictures: Annotated[
         Path | None, Option(metavar="FOLDER", help="Also save each position there, as SVG.", show_default=False)
     ] = None,
@@ -150,6 +158,7 @@ def replay(
         job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
         steers = [Steer.parse(text, True, job.players) for text in force or ()]
         steers += [Steer.parse(text, False, job.players) for text in ban or ()]
+        _use_bot_files(job, selfplay or [])
         story = replay_game(replace(job, steers=tuple(steers)), index, timeout, pictures=pictures is not None)
     if series:
         save_pictures(story, series)
@@ -158,3 +167,12 @@ def replay(
     else:
         print_game_log(terminal(), story)
     return FAILED if story.failure else DONE
+
+
+def _use_bot_files(job: "Job", files: list[str]) -> None:
+    if files and len(files) != len(job.requests):
+        raise InputError(
+            f"--selfplay takes a file for each different selfplay in --bots, which has {len(job.requests)}."
+        )
+    for request, file in zip(job.requests, files, strict=False):
+        request.use_file(file)

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from playbench.bots.basic import SteeredBot
 from playbench.bots.factory import BotSpec
 from playbench.bots.phase_space.bot import phase_spaces_of
 from playbench.bots.registry import default_bot, spec_for_bot
+from playbench.bots.selfplay.request import BotRequest, SelfPlaySettings
 from playbench.core.declarations import strategies
 from playbench.core.errors import InputError, command_line
 from playbench.core.factory import GameFactory
@@ -79,6 +80,16 @@ class Job:
     steers: tuple[Steer, ...] = ()
     version: str = ""
     """The version's name, where two versions of a game are compared."""
+    _requests: dict[SelfPlaySettings, BotRequest] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        """Have each `selfplay` among the bots ask for these rules, whichever job it came from."""
+        object.__setattr__(self, "bots", [spec.with_requests(self._bind) for spec in self.bots])
+
+    @property
+    def requests(self) -> list[BotRequest]:
+        """The learned bots that the job's bots need."""
+        return list({request.settings: request for spec in self.bots for request in spec.requests}.values())
 
     @property
     def players(self) -> int:
@@ -133,10 +144,19 @@ class Job:
         return MatchState(factory, seed, index, lambda bot: self.bot_spec(bot).make())
 
     def bot_spec(self, bot: str | Callable[..., Any]) -> BotSpec:
-        return spec_for_any_bot(self.source, bot)
+        return spec_for_any_bot(self.source, bot).with_requests(self._bind)
 
     def with_bots(self, bots: list[BotSpec]) -> "Job":
         return replace(self, bots=bots)
+
+    def with_learned_bots(self) -> "Job":
+        """Return the job with the bots themselves in place of its `requests`."""
+        return self.with_bots([spec.with_requests(BotRequest.learned) for spec in self.bots])
+
+    def follow(self, earlier: "Job") -> None:
+        """Have each `selfplay` train on from the one in another version of the game, rather than start afresh."""
+        for request in self.requests:
+            request.origin = earlier._requests.get(request.settings)
 
     def with_changes(self, changes: Mapping[str, Any]) -> "Job":
         """Return the job as if `--set` had given these too."""
@@ -146,6 +166,7 @@ class Job:
     def named_files(self) -> list[Path]:
         """Return the files that a parameter or a bot's argument names, such as a level or a tree."""
         arguments = [word.rpartition("=")[2] for bot in self.bots for word in bot.label.split(":")]
+        arguments += [str(request.settings.path) for request in self.requests]
         arguments += [value for value in self.parameters.values() if isinstance(value, str)]
         return [Path(word).resolve() for word in dict.fromkeys(arguments) if os.path.isfile(word)]  # noqa: PTH113 (any text)
 
@@ -162,6 +183,9 @@ class Job:
             ",".join(labels if len(set(labels)) > 1 else labels[:1]),
         ]
         arguments += [word for steer in self.steers for word in steer.arguments()]
+        for request in self.requests:
+            if request.origin and request.cached_at:  # by its name alone, it would learn these rules afresh
+                arguments += ["--selfplay", str(request.cached_at)]
         return command_line(arguments + self.command_options() + ["--rotate"] * self.rotate)
 
     def command_options(self) -> list[str]:
@@ -182,6 +206,12 @@ class Job:
     def cells(self) -> bytes:
         """Return the workbook's contents, to be hashed."""
         return b"".join(repr((sheet.name, sheet.rows)).encode() for sheet in self.book._contents.sheets)
+
+    def _bind(self, request: BotRequest) -> BotRequest:
+        if request.settings not in self._requests:
+            rules = self.source, self.book, repr(self.parameters), self.players
+            self._requests[request.settings] = request.for_rules(rules, self)
+        return self._requests[request.settings]
 
     def _entrants(self, index: int) -> list[int]:
         turn = index if self.rotate else 0

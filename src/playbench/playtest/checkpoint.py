@@ -208,7 +208,9 @@ def _key(task: Task) -> str:
     game = [job.version, to_plain(job.parameters), job.seed, task.games.start, task.games.stop]
     seats = [[bot.label for bot in job.bots], job.rotate, job.steers]
     returns = [batch_options.rows, batch_options.tally, batch_options.notes, batch_options.max_decisions]
-    return hashlib.sha256(json.dumps([*game, *seats, *returns]).encode()).hexdigest()[:24]
+    arguments = (one for bot in job.bots for spec in bot.with_helpers() for one in spec.arguments.values())
+    learned = [argument.digest for argument in arguments if hasattr(argument, "digest")]
+    return hashlib.sha256(json.dumps([*game, *seats, *returns, *learned]).encode()).hexdigest()[:24]
 
 
 def _read_row(start: int, stop: int, data: bytes) -> Batch:

@@ -12,10 +12,12 @@ from playbench.core.errors import InputError
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job, require_timeout, require_whole
 from playbench.outputs import FileSeries, OutputKind
+from playbench.playtest.runner import RunOptions, learn_bots
 from playbench.terminal import say
 from playbench.workers.batch import BatchOptions
 from playbench.workers.observers import ALL, PICTURES, LogLine
 from playbench.workers.pool import LocalPool
+from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task
 
 PICTURE = OutputKind(
@@ -58,6 +60,7 @@ def replay_game(job: Job, index: int, timeout: float, pictures: bool = False) ->
     require_whole("index", index)
     require_timeout(timeout)
     job.factory()
+    learn_bots([job], RunOptions(timeout=timeout), Reporter())
     task = Task.of(job, range(index, index + 1), BatchOptions(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
     with LocalPool(job, 1, timeout) as pool:
         batch = pool.play_on(0, task, task.games)

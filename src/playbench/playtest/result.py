@@ -351,18 +351,28 @@ def print_result(console: Console, result: Result) -> None:
     say(console, summary_heading(result), "bold")
     for table in summary_tables(result):
         print_table(console, table)
-    for failure in result.failures:
-        console.print()
-        say(console, failure_heading(failure), "bold red")
-        say(console, failure_details(failure))
+    print_failures(console, result.failures)
     for remark in summary_remarks(result):
         say(console, f"\n{remark}", "yellow")
 
 
+def print_failures(console: Console, failures: list[Failure]) -> None:
+    for failure in failures:
+        console.print()
+        say(console, failure_heading(failure), "bold red")
+        say(console, failure_details(failure))
+
+
+def html_failures(failures: list[Failure]) -> list[str]:
+    return [
+        f'<p style="color:#c33"><strong>{escape(failure_heading(failure))}</strong></p>'
+        f'<pre style="white-space:pre-wrap">{escape(failure_details(failure))}</pre>'
+        for failure in failures
+    ]
+
+
 def _as_html(result: Result) -> str:
     blocks = [f"<p><strong>{escape(summary_heading(result))}</strong></p>", *map(html_table, summary_tables(result))]
-    for failure in result.failures:
-        blocks.append(f'<p style="color:#c33"><strong>{escape(failure_heading(failure))}</strong></p>')
-        blocks.append(f'<pre style="white-space:pre-wrap">{escape(failure_details(failure))}</pre>')
+    blocks += html_failures(result.failures)
     blocks += [f"<p>{escape(remark)}</p>" for remark in summary_remarks(result) + result.notices]
     return f"<div>{''.join(blocks)}</div>"

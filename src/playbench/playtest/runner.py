@@ -77,11 +77,12 @@ class Runner:
         self._exits = ExitStack()
         self._lost = self._failed = self._played = self._native = self._fallen_back = 0
         self._compile_seconds = 0.0
-        self._uses_library = jobs[0].uses_library
+        self.uses_library = jobs[0].uses_library
         self._checked: set[tuple[object, str]] = set()
 
     def __enter__(self) -> Self:
         self._jobs[0].factory()  # so that a fault in prepare() is met once, here, rather than by every worker
+        learn_bots(self._jobs, self._run_options, self.reporter)
         with ExitStack() as exits:
             self._pool = exits.enter_context(self._make_pool())
             for job in self._jobs:
@@ -114,7 +115,7 @@ class Runner:
         run_options, pool = self._run_options, self._pool
         if pool.compile_options is None or not pool.compile_options.may_build:
             compile_options = compile_options_for(
-                run_options.mode, plain_seconds / pool.slots, self._uses_library, run_options.timeout
+                run_options.mode, plain_seconds / pool.slots, self.uses_library, run_options.timeout
             )
             pool.compile_options = compile_options or pool.compile_options
 
@@ -125,7 +126,7 @@ class Runner:
             self._run_checks(task.job)
         began = time.perf_counter() - self.seconds - self._compile_seconds
         left = sum(len(task.games) for task in by_task)
-        with self.reporter.progress(left) if shows_progress else nullcontext(), _defer_ctrl_c() as interrupted:
+        with self.reporter.progress(left) if shows_progress else nullcontext(), defer_ctrl_c() as interrupted:
             work = []
             for task, results in by_task.items():
                 done = []
@@ -167,6 +168,7 @@ class Runner:
 
     def _run_checks(self, job: Job) -> None:
         """Check the bots that the command has not met yet. It tries too many parameters to check each setting."""
+        learn_bots([job], self._run_options, self.reporter)
         self._check(job, version=job.source)
         if (job.source, _SEARCH) not in self._checked and job.looks_ahead:
             if fault := self.lookahead_fault(job):
@@ -222,6 +224,13 @@ class Runner:
             raise GivenUpError("Giving up: every game so far has failed.")
 
 
+def learn_bots(jobs: Sequence[Job], run_options: RunOptions, reporter: Reporter) -> None:
+    """Have each `selfplay` in the jobs learn, if it must, with these options rather than with the defaults."""
+    for job in jobs:
+        for request in job.requests:
+            request.learned(run_options, reporter)
+
+
 @contextmanager
 def open_runner(
     jobs: Sequence[Job], identity: Mapping[str, Any], run_options: RunOptions, reporter: Reporter
@@ -241,7 +250,7 @@ def open_runner(
 
 
 @contextmanager
-def _defer_ctrl_c() -> Iterator[threading.Event]:
+def defer_ctrl_c() -> Iterator[threading.Event]:
     """Turn Ctrl-C into a flag, so that it cannot strike halfway through entering a batch."""
     interrupted = threading.Event()
     if threading.current_thread() is not threading.main_thread():

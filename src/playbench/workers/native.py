@@ -171,9 +171,8 @@ def _is_light(bot: Bot) -> bool:
 
 def _default_bots(game_class: type[Game[Any]], is_light: bool) -> list[Bot]:
     general = ["random"] if is_light else ["random", "greedy", "mcts:error=0.1"]
-    bots = [
-        spec.make() for spec in [*usable_strategies(game_class), *(spec_for_bot(game_class, name) for name in general)]
-    ]
+    specs = [*usable_strategies(game_class), *(spec_for_bot(game_class, name) for name in general)]
+    bots = [spec.make() for spec in specs if not spec.requests]
     return list(filter(_is_light, bots)) if is_light else [*bots, SteeredBot(bots[0], {}, {})]
 
 

@@ -1,7 +1,7 @@
 """What a run says while it works: notices, log lines and a progress bar, all on standard error."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -10,6 +10,8 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 from playbench.terminal import say
 from playbench.workers.batch import Batch
 from playbench.workers.tasks import PlayWarnings
+
+_LINES_OF_PROGRESS = 5
 
 
 class Reporter:
@@ -48,6 +50,24 @@ class Reporter:
         with bar:
             self._task, self._bar = bar.add_task("", total=games), bar
             yield
+
+    @contextmanager
+    def working(self, title: str) -> Iterator[Callable[[float, str], None]]:
+        """Yield a function that shows a share of some work, with words. Without a terminal, it prints a few lines."""
+        hidden = self._quiet or not self._console.is_terminal
+        words = TextColumn("{task.description}", markup=False)
+        columns = (TextColumn(title), BarColumn(20), TimeRemainingColumn(), words)
+        lines = 0
+
+        def update(share: float, text: str) -> None:
+            nonlocal lines
+            bar.update(task, completed=share, description=text)
+            if hidden and lines < (lines := int(_LINES_OF_PROGRESS * share)):
+                self.info(f"{title}, {share:.0%} done: {text}")
+
+        with Progress(*columns, console=self._console, transient=True, disable=hidden) as bar:
+            task = bar.add_task("", total=1)
+            yield update
 
     @contextmanager
     def waiting(self, words: str) -> Iterator[None]:

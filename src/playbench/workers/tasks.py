@@ -30,11 +30,16 @@ class Task:
     job: Job
     games: range
     batch_options: BatchOptions
-    packed: PackedJob
+    _pack: Callable[[], PackedJob]
 
     @classmethod
     def of(cls, job: Job, games: range, batch_options: BatchOptions = BatchOptions()) -> "Task":  # noqa: B008 (it is frozen)
-        return cls(job, games, batch_options, pack(job))
+        return cls(job, games, batch_options, functools.cache(functools.partial(pack, job)))
+
+    @property
+    def packed(self) -> PackedJob:
+        """The job, which is packed only now, as its bots may have had to learn first."""
+        return self._pack()
 
 
 class TaskResults:
@@ -104,6 +109,7 @@ class PlayWarnings:
 
 def pack(job: Job) -> PackedJob:
     """Pickle a job for a worker. What a file defines goes by name, and what a notebook defines goes by value."""
+    job = job.with_learned_bots()
     helpers = [helper for spec in job.bots for helper in spec.with_helpers()]
     code = [job.source.game_class, *(binding[0] for spec in helpers for binding in spec.bindings.values())]
     names = {getattr(one, "__module__", "__main__") for one in code} - {name for _, name in job.files} - {"__main__"}

@@ -33,7 +33,7 @@ from playbench.loader.defaults import DEFAULT_MINUTES, DEFAULT_TIMEOUT, DEFAULT_
 from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Bots, Data, Job
 from playbench.playtest.checkpoint import run_identity
-from playbench.playtest.runner import RunOptions
+from playbench.playtest.runner import RunOptions, learn_bots
 from playbench.terminal import TableCell, TextTable
 from playbench.workers.batch import Batch, BatchOptions
 from playbench.workers.pool import LocalPool
@@ -83,12 +83,14 @@ def tune(
     parameters, objective = parse_vary(vary, job), parse_target(target, job, tolerance)
     if parameters[1:]:
         _import_optuna()  # to refuse now if it is missing
+    reporter = Reporter(quiet)
+    learn_bots([job], run_options, reporter)
     _require_statistic(objective, job, timeout)
     varied = {parameter.name: parameter.values for parameter in parameters}
     purpose = run_identity("tune", [job], vary=varied, target=target, minutes=minutes, games=games, tolerance=tolerance)
     best = None
     jobs = [job, *_jobs_naming_files(job, parameters)]
-    with open_study(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
+    with open_study(jobs, purpose, run_options, budget, tolerance, reporter) as study:
         race = Race(study, objective)
         winner = _search(race, parameters)
         fresh = _confirm(study, winner)

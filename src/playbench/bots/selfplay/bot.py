@@ -12,6 +12,7 @@ from playbench.core.chance import Word
 from playbench.core.game import Game, winners_of
 from playbench.core.internals import decisions_asked, game_of
 from playbench.core.player import Player
+from playbench.core.serialize import label
 
 if TYPE_CHECKING:  # these load numba
     from playbench.bots.selfplay.learned import LearnedBot, Survey
@@ -89,6 +90,30 @@ class SelfPlayBot(NetworkBot):
         self._network = learned.memory
         self._network_address = self._network.address
         self._floor = GOOD_ONES if learned.details.mixes else BEST_ONLY
+
+    def explain(self) -> tuple[float, str]:
+        """Return the probability that the network gives the last choice, which is no probability of winning."""
+        if not self._weighed:
+            return super().explain()
+        (_, share), (rival, its_share), *_ = self._preferences()
+        if its_share > share:
+            return share, f"It mixes its choices: it gives this {_percent(share)}, and {rival} {_percent(its_share)}."
+        return share, f"It has learned to prefer this, by {_percent(share)} to {_percent(its_share)} for {rival}."
+
+    def _explanation(self) -> dict[str, Any] | None:
+        if not self._weighed:
+            return None
+        return {"kind": "policy", "options": [{"label": name, "share": share} for name, share in self._preferences()]}
+
+    def _preferences(self) -> list[tuple[str, float]]:
+        """Return each option's label and probability: the one that was chosen, and then the likeliest first."""
+        shares, _ = self._workspace.last_verdict(len(self._weighed))
+        order = sorted(range(len(shares)), key=lambda at: (at != self._pick, -shares[at]))
+        return [(label(self._weighed[at]), shares[at]) for at in order]
+
+
+def _percent(share: float) -> str:
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
 
 
 class TrainingBot(NetworkBot):

@@ -4,6 +4,7 @@ The file is a NumPy archive with no pickle in it: a line of JSON, the features' 
 numbers with a scale for each row.
 """
 
+import hashlib
 import io
 import json
 import zipfile
@@ -20,6 +21,7 @@ from pydantic import TypeAdapter
 from playbench.bots.selfplay.grids import Grid
 from playbench.bots.selfplay.kernel import FIRST_FEATURE, MAX_ROWS
 from playbench.bots.selfplay.network import Network, NetworkMemory, Workspace
+from playbench.bots.selfplay.request import RulesVersion
 from playbench.bots.selfplay.vectors import WIDTH
 from playbench.core.errors import InputError
 
@@ -29,17 +31,6 @@ FORMAT: Final = 1
 _KIND: Final = "playbench self-play bot"
 _MAX_BYTES: Final = 8 << 20
 _STEPS: Final = 32_767
-
-
-@dataclass(frozen=True)
-class RulesVersion:
-    """What a bot has learned, exactly."""
-
-    game: str
-    fingerprint: str
-    """It covers the rules' files and the workbook's cells."""
-    players: int
-    parameters: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -89,6 +80,13 @@ class LearnedBot:
     @cached_property
     def memory(self) -> NetworkMemory:
         return NetworkMemory().load(self.network)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of all that decides how it plays."""
+        details = json.dumps(asdict(self.details)).encode()
+        arrays = (getattr(self, field.name).tobytes() for field in fields(self)[1:])
+        return hashlib.sha256(b"".join([details, *arrays])).hexdigest()[:24]
 
     def new_workspace(self) -> Workspace:
         return Workspace()

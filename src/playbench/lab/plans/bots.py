@@ -100,7 +100,9 @@ class _GameBot:
 
 @lru_cache(maxsize=256)
 def _parse_spec(name: str) -> BotSpec:
-    return spec_for_bot(HiddenRules, name)
+    spec = spec_for_bot(HiddenRules, name)
+    spec.make()  # to refuse now a bot that cannot play here
+    return spec
 
 
 @cache

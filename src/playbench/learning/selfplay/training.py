@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 
 from playbench.bots.factory import BotSpec
 from playbench.bots.selfplay.bot import BEST_ONLY, GOOD_ONES, TrainingBot
-from playbench.bots.selfplay.learned import BotDetails, LearnedBot, RulesVersion, Survey
+from playbench.bots.selfplay.learned import BotDetails, LearnedBot, Survey
 from playbench.bots.selfplay.network import Network
 from playbench.bots.selfplay.recording import Experience, Lesson, Recorder
 from playbench.core.chance import mix
 from playbench.core.errors import InputError, RulesError
-from playbench.core.serialize import canonical
 from playbench.learning.selfplay.survey import survey
 from playbench.learning.selfplay.trainer import H, Rewards, Trainer
+from playbench.learning.selfplay.versions import rules_version
 from playbench.loader.job import Job
 from playbench.playtest.runner import Runner
 from playbench.workers.batch import Batch, BatchOptions
@@ -80,11 +80,6 @@ class Training:
     progress: Progress
     failures: Tally
     """The games that failed."""
-
-
-def rules_version(job: Job) -> RulesVersion:
-    parameters = {name: canonical(value) for name, value in job.parameters.items()}
-    return RulesVersion(job.source.name, job.fingerprint(), job.players, parameters)
 
 
 def train(

@@ -68,7 +68,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         entry=entry
         | {
             "usual_seats": job.players,
-            "stand_in": describe_bot(game_class, default_bot(game_class)),
+            "stand_in": _stand_in(game_class),
             "fingerprint": job.fingerprint(),
         },
     )
@@ -79,6 +79,12 @@ def describe_bot(game_class: type, wanted: str) -> dict[str, Any]:
     """Return the fields of a `BotChoice`."""
     spec = spec_for_bot(game_class, wanted)
     return {"name": spec.label, "is_slow": spec.make().looks_ahead, "is_oracle": spec.is_oracle}
+
+
+def _stand_in(game_class: type) -> dict[str, Any]:
+    """Describe the bot that moves for an absent player: the default one, unless that would have to learn first."""
+    default = default_bot(game_class)
+    return describe_bot(game_class, "random" if spec_for_bot(game_class, default).requests else default)
 
 
 def _choices(job: "Job", name: str, parameter: Parameter, files: list[Path]) -> Any:
