@@ -109,6 +109,11 @@ def card_details(value: Any) -> str:
     return "; ".join(filter(None, [", ".join(f"{key} {describe(item)}" for key, item in details.items()), words]))
 
 
+def is_for_the_rules(field: str) -> bool:
+    """Return whether a card's field is of a kind that only the rules need, such as `resolver` or `copies`."""
+    return bool(_FOR_THE_RULES.fullmatch(field))
+
+
 def _adds_to(words: str, key: str, item: Any) -> bool:
     is_repeated = f"{describe(item)} {key.removesuffix('s')}" in words.lower()
-    return bool(item or key == "cost") and not (is_repeated or _WORDS.search(key) or _FOR_THE_RULES.fullmatch(key))
+    return bool(item or key == "cost") and not (is_repeated or _WORDS.search(key) or is_for_the_rules(key))

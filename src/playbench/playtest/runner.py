@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from playbench.checks.automatic import lookahead_fault, require_true_figures
 from playbench.checks.findings import Finding
@@ -24,6 +24,7 @@ from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults, pack
 from playbench.workers.when_to_compile import ALWAYS_COMPILED_GAMES, COMPILE_MODES, CompileMode, compile_options_for
 
+A = ParamSpec("A")
 T = TypeVar("T")
 
 _MAX_WORKERS = 256
@@ -157,10 +158,10 @@ class Runner:
                     self._give_up_if_failing()
             self.seconds = time.perf_counter() - began - self._compile_seconds
 
-    def call(self, job: Job, function: Callable[[LoadedJob], T]) -> T:
-        """Return `function(loaded_job)`, run in a worker on this machine."""
+    def call(self, job: Job, function: Callable[Concatenate[LoadedJob, A], T], *arguments: A.args, **_: A.kwargs) -> T:
+        """Return `function(loaded_job, *arguments)`, run in a worker on this machine."""
         self._pool.local_worker.set_job(pack(job))
-        return self._pool.local_worker.call(function)
+        return self._pool.local_worker.call(function, *arguments, **_)
 
     def lookahead_fault(self, job: Job) -> Finding | None:
         """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""

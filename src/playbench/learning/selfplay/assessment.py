@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Final
 from playbench.bots.factory import BotSpec
 from playbench.bots.registry import selfplay_spec
 from playbench.core.errors import RulesError
+from playbench.learning.explaining.explanation import Explanation, explain
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job, usable_strategies
 from playbench.playtest.cost import measure_cost
@@ -31,6 +32,7 @@ _NATIVE_SPEED: Final = 15
 _MIN_GAMES, _MAX_GAMES = 20, 20_000
 _MAX_SECONDS_A_GAME: Final = 1.0
 """A strategy that takes longer for a game in plain Python is left out."""
+_MIN_EFFORT, _DECISIONS_FOR_FULL_EFFORT = 0.05, 100_000
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Assessment:
         """`label` is the name under which a command finds the bot."""
         self.matchups: list[Matchup] = []
         self.failures: list[Failure] = []
+        self.explanation: Explanation | None = None
         self._job, self._runner, self._training = job, runner, training
         self._own = selfplay_spec(job.source.game_class, BotSpec(label), training.bot)
         self._halfway = selfplay_spec(job.source.game_class, BotSpec(HALFWAY), training.halfway)
@@ -85,6 +88,14 @@ class Assessment:
                 return
             except RulesError as error:
                 reporter.warn(f"The bot {bot.label!r} is left out. {error}")
+
+    def explain(self) -> None:
+        """Find out how the bot plays. One that has learned only briefly is watched only briefly."""
+        effort = min(1.0, max(_MIN_EFFORT, self._training.progress.decisions / _DECISIONS_FOR_FULL_EFFORT))
+        try:
+            self.explanation = explain(self._job, self._own, self._runner, effort)
+        except RulesError as error:
+            self._runner.reporter.warn(f"The bot's play could not be explained. {error}")
 
     def _cost(self, bot: BotSpec) -> float:
         return measure_cost(self._runner, self._all(bot)) * (_NATIVE_SPEED if bot.needs_python else 1)

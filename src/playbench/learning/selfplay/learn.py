@@ -102,6 +102,7 @@ def learn(
                 if training.progress.share == 1 and not interrupted.is_set():
                     reporter.info("Playing it against the other bots.")
                     assessment.play()
+                    assessment.explain()
                     is_complete = True
     except KeyboardInterrupt:
         if assessment is None:
@@ -130,6 +131,7 @@ def learn(
         measure="score" if by_score else "win",
         matchups=assessment.matchups,
         improving=is_improving(assessment.matchups, is_contest, by_score, game_class.lowest_wins),
+        explanation=assessment.explanation,
         failed=sum(failure.games for failure in failures),
         failures=failures,
         notices=reporter.notices,

@@ -9,6 +9,7 @@ from rich.console import Console
 
 from playbench.bots.factory import bot_title
 from playbench.core.text import pluralize
+from playbench.learning.explaining.explanation import Explanation, html_explanation, print_explanation
 from playbench.learning.selfplay.assessment import Matchup
 from playbench.loader.failures import Failure
 from playbench.playtest.result import html_failures, print_failures
@@ -48,6 +49,8 @@ class LearningResult:
     matchups: list[Matchup]
     improving: bool | None
     """Whether it is surely better than it was halfway. None if that was not measured."""
+    explanation: Explanation | None
+    """What it picks, and short rules that imitate it. None if it was stopped first."""
     failed: int
     failures: list[Failure]
     notices: list[str]
@@ -61,6 +64,7 @@ class LearningResult:
 
     def _repr_html_(self) -> str:
         blocks = [f"<p><strong>{escape(_heading(self))}</strong></p>", *map(html_table, _tables(self))]
+        blocks += [html_explanation(self.explanation)] if self.explanation else []
         blocks += html_failures(self.failures)
         blocks += [f"<p>{escape(text)}</p>" for text in [*_remarks(self), *self.notices]]
         return f"<div>{''.join(blocks)}</div>"
@@ -68,6 +72,10 @@ class LearningResult:
 
 def print_learning(console: Console, result: LearningResult) -> None:
     say(console, _heading(result), "bold")
+    if result.explanation:  # it is long, so it comes before what should stay on the screen
+        print_explanation(console, result.explanation)
+        if result.matchups:
+            say(console, "\nHow strong it is", "bold")
     for table in _tables(result):
         print_table(console, table)
     print_failures(console, result.failures)
