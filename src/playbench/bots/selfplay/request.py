@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from playbench.bots.selfplay.learned import LearnedBot
 
 NAME: Final = "selfplay"
+SUFFIX: Final = ".bot"
+"""The usual ending of a bot's file."""
 DEFAULT_MINUTES = 1.0
 
 _MAX_MINUTES: Final = 10_000
@@ -55,7 +57,7 @@ class SelfPlaySettings:
             if not 0 <= (value := getattr(self, name)) <= _MAX_NUMBER:
                 raise InputError(f"The {name} of the bot {NAME!r} must be from 0 to 2**63 - 1, not {value}.")
         if self.file and not os.path.isfile(self.path):  # noqa: PTH113 (any text)
-            others = sorted(str(file) for file in Path(self.file).parent.glob("*.bot"))
+            others = sorted(str(file) for file in Path(self.file).parent.glob(f"*{SUFFIX}"))
             advice = nearest(self.file, others) if others else "`playbench learn GAME --out FILE` writes one."
             raise InputError(f"There is no bot file {self.file}. {advice}")
 

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Final
 import numpy as np
 
 from playbench.bots.selfplay import request as requests
-from playbench.bots.selfplay.request import NAME, BotRequest, RulesVersion, SelfPlaySettings
+from playbench.bots.selfplay.request import NAME, SUFFIX, BotRequest, RulesVersion, SelfPlaySettings
 from playbench.cache import cache_folder, locked, prune
 from playbench.compiler.toolchain import CannotCompileError, find_compiler
 from playbench.core.errors import InputError, PlaybenchError, RulesError
@@ -184,7 +184,7 @@ def _read_once(file: Path, *version: object) -> LearnedBot:
 
 
 def cache_path(key: str) -> Path:
-    return cache_folder("selfplay", f"{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:20]}.bot")
+    return cache_folder("selfplay", f"{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:20]}{SUFFIX}")
 
 
 def store(bot: LearnedBot, path: Path, reporter: Reporter) -> bool:

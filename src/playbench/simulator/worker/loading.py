@@ -15,7 +15,9 @@ from typing import Any
 import playbench
 from playbench.bots.phase_space.bot import phase_spaces_of
 from playbench.bots.registry import bot_names, default_bot, listing_of, spec_for_bot
+from playbench.bots.selfplay import request as selfplay
 from playbench.bots.trees import Tree
+from playbench.cache import cache_folder
 from playbench.core.declarations import Parameter, declarations_of, questions, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.serialize import label
@@ -118,7 +120,7 @@ class FileTracker:
     def _is_designers(self, file: Path) -> bool:
         inside = [file.relative_to(home).as_posix() for home in list(self.homes) if file.is_relative_to(home)]
         is_hidden = all(re.search(r"(^|/)(\.|__pycache__)", path) for path in inside)
-        return not is_hidden and not is_library(file)
+        return not is_hidden and not is_library(file) and not file.is_relative_to(cache_folder())
 
 
 def _subfolders(folder: Path) -> list[Path]:
@@ -156,7 +158,7 @@ class _FileFinder:
         return self._try_files(name, files, lambda path: job.with_changes({name: path}).factory())
 
     def trees(self, game_class: type) -> _Candidates:
-        files = [file for file in _files(".json") if not re.search("[:=,]", str(file))] if questions(game_class) else []
+        files = _bot_files(".json") if questions(game_class) else []
         with self._tracker.unwatched():
             files = list(filter(_may_be_tree, files))
         return self._try_files("", files, lambda path: Tree.load(path)._vocabulary(game_class))
@@ -215,6 +217,11 @@ def _may_be_tree(file: Path) -> bool:
     return False
 
 
+def _bot_files(suffix: str) -> list[Path]:
+    """Return the `_files` that a bot's argument can name."""
+    return [file for file in _files(suffix) if not re.search("[:=,]", str(file))]
+
+
 def _files(suffix: str) -> list[Path]:
     """Return those with this ending in the server's folder, and in the folders directly within it."""
     files = []
@@ -258,7 +265,7 @@ class Loader:
         self._tracker.note(named.intersection(own))  # a cache may keep them from being read again
         _refuse_other_files(default_job, offer, own, list(request.params.values()), bots)
         specs = [spec_for_bot(game_class, bot) for bot in bots]  # which, unlike a job, takes no file for a bot
-        return replace(default_job, bots=specs, seed=request.seed).with_changes(request.params), people
+        return replace(default_job.with_changes(request.params), bots=specs, seed=request.seed), people
 
     def _offer(self, job: Job) -> tuple[dict[str, Any], list[str]]:
         """Return what the page may choose from, and the files in the server's folder that a request may name."""
@@ -302,6 +309,8 @@ def _bot(game_class: type, name: str) -> dict[str, Any] | None:
     except InputError:
         return None
     arguments = [_field(key, default) for key, default in listing.arguments.items()]
+    if name == selfplay.NAME and name not in strategies(game_class):
+        arguments[0]["files"] = [file.as_posix() for file in _bot_files(selfplay.SUFFIX)]
     return vars(listing) | {
         "arguments": arguments,
         "is_oracle": spec.is_oracle,

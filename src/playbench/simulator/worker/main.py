@@ -5,6 +5,7 @@ they loop, and it notices when the server has gone. `process/child.py` describes
 """
 
 import io
+import math
 import os
 import re
 import shutil
@@ -25,7 +26,7 @@ from playbench.learning.examples import read_examples
 from playbench.loader.failures import designers_frames, failure_details, failure_heading, failure_of, format_place
 from playbench.loader.job import Job
 from playbench.playtest.result import summarize, summary_heading, summary_remarks, summary_tables
-from playbench.playtest.runner import RunOptions, open_runner
+from playbench.playtest.runner import RunOptions, learn_bots, open_runner
 from playbench.playtest.spectator import Level
 from playbench.process.child import Payload, json_codec, serve
 from playbench.simulator.requests import Play, SimulatorRequest
@@ -74,6 +75,10 @@ def _run_request(request: SimulatorRequest, config: RequestConfig, mailbox: Mail
     mailbox.set_activity("The rules are loading", _LOADING_ALLOWANCE * config.limit)
     job, people = loader.load(request, config.argument)
     if request.task == "watch":
+        if job.requests:  # its games have their own time limit
+            mailbox.set_activity("The bot selfplay is loading, or learning the game", math.inf)
+            learn_bots([job], RunOptions(), Reporter())
+            mailbox.set_activity("The rules are loading", _LOADING_ALLOWANCE * config.limit)
         PageSpectator(mailbox, job, request.rate, people, config).watch()
     else:
         mailbox.activity = None

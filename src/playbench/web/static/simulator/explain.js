@@ -8,7 +8,7 @@ import { recordingName } from "./recordings.js";
 import { YOU, botAt, offer, plural, setup, titleAt } from "./setup.js";
 
 const MAX_OPTIONS = 8;
-const KINDS = { search: drawSearch, tree: drawTree, space: drawSpace };
+const KINDS = { search: drawSearch, policy: drawPolicy, tree: drawTree, space: drawSpace };
 
 const percent = (share) => `${Math.round(100 * share)}%`;
 const figure = (number) => number.toLocaleString("en-GB");
@@ -87,6 +87,17 @@ function drawSearch({ games, has_wins, options }) {
     "table.values",
     el("caption", plural(games, "imagined game"), more > 0 && `, ${MAX_OPTIONS} of ${plural(options.length, "option")}`),
     el("thead", el("tr", el("th", "Option"), el("th", { title: !has_wins && !hasScores && "How well its games ended beside the others', from 0 to 1" }, hasScores ? "Mean score" : has_wins ? "Win share" : "Value"), el("th", "Visits"))),
+    el("tbody", options.slice(0, MAX_OPTIONS).map(row)),
+  );
+}
+
+/** Draw how strongly a learned bot prefers each option. The one that it took comes first. */
+function drawPolicy({ options }) {
+  const row = ({ label, share }) => el("tr", el("th", { scope: "row", title: label }, formatLabel(label)), el("td.bar", { "--share": percent(share) }, el("span", percent(share))));
+  return el(
+    "table.values",
+    options.length > MAX_OPTIONS && el("caption", `${MAX_OPTIONS} of ${plural(options.length, "option")}`),
+    el("thead", el("tr", el("th", "Option"), el("th", "Preference"))),
     el("tbody", options.slice(0, MAX_OPTIONS).map(row)),
   );
 }
