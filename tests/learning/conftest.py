@@ -1,4 +1,8 @@
+from pathlib import Path
+
 import pytest
+
+import playbench
 
 ERRAND = '''
 from playbench import Tree
@@ -66,3 +70,43 @@ def drifter(game, me, options, chance):
 @pytest.fixture
 def errand(write):
     return write(ERRAND, "errand.py")
+
+
+DOORS = """from playbench import Game, param
+
+
+class Doors(Game):
+    seats = range(2, 4)
+    prize: str = param("green")
+    brittle: bool = param(False)
+
+    def play_round(self):
+        for player in self.players:
+            player.score += (player.choose("door", ["red", "green", "blue"]) == self.prize) + self.chance.random() / 2
+        if self.brittle and self.chance.happens(0.2):
+            raise KeyError("hinge")
+
+    def is_over(self):
+        return self.round == 1
+
+
+@Doors.strategy
+def red(game, me):
+    return "red"
+"""
+
+
+@pytest.fixture(scope="session")
+def doors_learned(tmp_path_factory):
+    """What came of learning a game in which one of three doors wins, and the bot's file."""
+    folder = tmp_path_factory.mktemp("doors")
+    (folder / "doors.py").write_text(DOORS)
+    result = playbench.learn(folder / "doors.py", games=8000, out=folder / "doors.bot", workers=1, compile="never")
+    return result, Path(result.file).read_bytes()
+
+
+@pytest.fixture
+def doors(write, doors_learned):
+    """Work in a folder that has doors.py and doors.bot."""
+    Path("doors.bot").write_bytes(doors_learned[1])
+    return write(DOORS, "doors.py", imports=False)

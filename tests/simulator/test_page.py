@@ -301,6 +301,12 @@ def test_a_persons_play_is_kept_and_a_tree_is_trained_on_it_and_watched(visit, p
     assert [json.loads(file.read_text())["format"] for file in stored] == [1, 1]
 
 
+def test_selfplay_learns_the_game_and_shows_what_it_prefers(visit):
+    page = visit("/simulator?game=race&bot=selfplay:games=20&bot=default&move=1")
+    expect(page.locator(".thought .values")).to_contain_text("Preference", timeout=90_000)
+    assert sorted(page.locator(".thought .values tbody th").all_inner_texts()) == ["Rest", "Walk"]
+
+
 def test_a_seats_eyes_see_neither_a_rivals_card_nor_its_explanation(visit):
     page = visit("/simulator?game=kuhn-poker&move=1")
     expect(page.locator(".thought .values")).to_contain_text("Mean score")

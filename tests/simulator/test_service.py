@@ -125,6 +125,16 @@ def test_only_files_on_offer_can_be_named(simulator_with):
         assert words in run["failure"]["message"]
 
 
+def test_a_learned_bot_of_the_folder_is_offered_and_no_other_file_can_stand_for_one(simulator_with, project):
+    (project.folder / "mine.bot").write_text("torn")
+    simulator = simulator_with()
+    run = watched(simulator, SimulatorRequest("race", bots=["selfplay:diary.txt"]))
+    [offered] = [bot for bot in run["game"]["bots"] if bot["name"] == "selfplay"]
+    assert (offered["arguments"][0]["name"], offered["arguments"][0]["files"]) == ("file", ["mine.bot"])
+    assert "names a file that this game does not offer" in run["failure"]["message"]
+    (project.folder / "mine.bot").unlink()
+
+
 def test_only_sound_levels_and_trees_of_the_folder_are_listed_but_a_faulty_one_is_explained(simulator_with, project):
     files = {"flawed.txt": "#@E#\nE: exitt", "stop.json": '{"format": 1, "tree": "stop"}', "token.json": '"sesame"'}
     for name, text in files.items():

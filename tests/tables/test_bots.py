@@ -114,6 +114,7 @@ def test_a_stand_in_plays_for_someone_who_has_left(site):
         (["me", "bot:hodl"], "Did you mean 'hold'?"),
         (["me", "bot:random:skill=godlike"], "no skill"),
         (["me", "bot:games/faulty.py"], "cannot name a file"),
+        (["me", "bot:selfplay"], "may first have to learn"),
         (["me", "bot:faulty.py"], "no bot"),
         (["me", "bot:tree:../tree.json"], "cannot name a file"),
     ],

@@ -12,7 +12,7 @@ import pytest
 from commanding import command
 from support import COMMAND, need_c_compiler, wait_until
 
-from playbench import InputError, run
+from playbench import InputError, learn, run
 from playbench.workers.worker_main import mirror_path
 
 FENCE = """
@@ -126,6 +126,14 @@ def test_results_equal_the_local_ones(line, game, cluster):
     assert "Playing on 2 workers" in there.stderr
     assert figures(there.stdout) == figures(here.stdout)
     assert str(game) in there.stdout  # where games crash, in the designer's own file
+
+
+def test_a_bot_learns_and_plays_there_as_it_does_here(cluster, tmp_path):
+    options = {"games": 300, "params": {"goal": 10}, "compile": "never", "quiet": True}
+    here = learn("pig", out=tmp_path / "here.bot", workers=1, **options)
+    there = learn("pig", out=tmp_path / "there.bot", cluster=cluster.address, **options)
+    assert (tmp_path / "there.bot").read_bytes() == (tmp_path / "here.bot").read_bytes()
+    assert (there.matchups, len(here.matchups)) == (here.matchups, 3)
 
 
 def test_the_workers_play_compiled_rules_to_the_same_figures(cluster):

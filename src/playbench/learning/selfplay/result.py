@@ -97,7 +97,7 @@ def _tables(result: LearningResult) -> list[TextTable]:
     if result.has_rivals:
         remark = "It took every seat in turn, with the other bot in the rest. Even is what the average seat got."
     else:
-        remark = "Each bot played " + ("the same deals" if result.players == 1 else "all the seats") + "."
+        remark = f"Each row is that bot's own play{' in all the seats' * (result.players > 1)}, from the same seed."
     rows = [_cells(one, result) for one in result.matchups]
     return [TextTable(list(rows[0]), [list(row.values()) for row in rows], remark=remark)]
 

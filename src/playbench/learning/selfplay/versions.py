@@ -53,8 +53,8 @@ def describe_change(old: RulesVersion, new: RulesVersion) -> str:
 
 def _data_files(job: Job, version: str) -> list[Path]:
     """Return the designer's files that the rules read, such as a level. A worker has to play a game to find them."""
-    if job.source.module.startswith("playbench."):
-        return job.named_files()
+    if job.source.module.startswith("playbench.") and not any(isinstance(one, str) for one in job.parameters.values()):
+        return []
     key = version, job.players, job.source.file, Path.cwd()
     if key not in _files_read:
         modules = job.modules.values()
