@@ -218,12 +218,12 @@ def test_it_suggests_and_says_how_strongly_and_what_came_next(doors):
     suggestion = playbench.start(doors).suggest(0, "selfplay:doors.bot")
     assert (suggestion.choice, 1 / 3 < suggestion.confidence <= 1) == ("green", True)
     assert re.fullmatch(r"It has learned to prefer this, by .*% to .*% for (red|blue)\.", suggestion.reason)
-    assert "Seat 0 chooses green" in command("watch", doors, "--bots", "selfplay:doors.bot").stdout
+    assert suggestion.reason in command("watch", doors, "--bots", "selfplay:doors.bot", "--debug").stdout
     played = command(
         "play", doors, "--bots", "selfplay:doors.bot", "--coach", "selfplay:doors.bot", stdin="hint\nred\n"
     )
     assert "Hint from selfplay:doors.bot: green" in played.stdout
-    assert "Seat 1 wins" in played.stdout
+    assert "Won by Seat 1" in played.stdout
 
 
 def test_it_is_a_rival_in_an_environment(doors):
@@ -241,7 +241,7 @@ from playbench import PhaseSpace
 
 class Archway(Doors):
     def play_round(self):
-        self.players[0].score += self.players[0].choose_within("aim", angle=(0, 1))["angle"]
+        self.players[0].score += self.players[0].choose_within("aim", {"angle": (0, 1)})["angle"]
         super().play_round()
 
 @PhaseSpace.of(Archway, "aim")
@@ -258,7 +258,7 @@ def default(game, me):
     match.answer(0, match.suggest(0, "default").choice)
     assert [match.suggest(0, bot).choice for bot in ("selfplay", "default")] == ["green", "green"]
     edition, _ = pack_game("doors.py")
-    assert {bot.name for bot in edition.bots} & {"selfplay", "default", "red"} == {"red"}
+    assert {bot["name"] for bot in edition.bots} & {"selfplay", "default", "red"} == {"red"}
     assert (edition.entry["stand_in"]["name"], len(plans)) == ("random", 1)
 
 
@@ -266,7 +266,7 @@ def test_a_game_of_only_continuous_decisions_is_refused(write):
     write("""
         class Throw(Game):
             def play_round(self):
-                self.players[0].choose_within("aim", angle=(0, 1))
+                self.players[0].choose_within("aim", {"angle": (0, 1)})
 
             def is_over(self):
                 return self.round == 1

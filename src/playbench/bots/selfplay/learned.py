@@ -8,7 +8,6 @@ import hashlib
 import io
 import json
 import zipfile
-import zlib
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -105,16 +104,18 @@ class LearnedBot:
         """Return the bot in a file, or raise an `InputError` that says what is wrong with it."""
         try:
             header, arrays = _read_archive(file)
-            if header["kind"] == _KIND and header["format"] != FORMAT:
+            if header["kind"] == _KIND and header["format"] > FORMAT:
                 raise InputError(
                     f"{file} is a bot of format {header['format']}, from a later Playbench. Upgrade this one."
                 )
             bot = cls(TypeAdapter(BotDetails).validate_python(header), **arrays)
-            if bot._is_whole():
+            if (header["kind"], header["format"]) == (_KIND, FORMAT) and bot._is_whole():
                 return bot
-        except OSError as error:
-            raise InputError(f"The bot {file} cannot be read: {error.strerror or error}.") from None
-        except (ValueError, KeyError, TypeError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        except InputError:
+            raise
+        except (FileNotFoundError, PermissionError) as error:
+            raise InputError(f"The bot {file} cannot be read: {error.strerror}.") from None
+        except Exception:  # the readers of archives, arrays and JSON fail in many ways
             pass
         raise InputError(f"{file} is not a bot that `playbench learn` wrote, or it is damaged.")
 
@@ -124,7 +125,8 @@ class LearnedBot:
         found: list[Any] = [(array.dtype, array.shape) for array in (self.keys, self.levels, self.scales, self.largest)]
         wanted = [("u4", (self.keys.size,)), ("i2", (rows, WIDTH)), ("f4", (rows,)), ("f4", (rows,))]
         has_true_grids = all(0 <= grid.width <= 1000 for grid in self.details.survey.grids.values())
-        return found == wanted and rows <= MAX_ROWS and has_true_grids and bool((np.abs(self.scales) < 1).all())
+        has_true_numbers = bool((np.abs(self.scales) < 1).all() and np.isfinite(self.largest).all())
+        return found == wanted and rows <= MAX_ROWS and has_true_grids and has_true_numbers
 
 
 def _read_archive(file: Path) -> tuple[dict[str, Any], dict[str, Any]]:
