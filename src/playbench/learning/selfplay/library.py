@@ -142,7 +142,7 @@ def _cached_or_learned(plan: TrainingPlan, run_options: RunOptions, reporter: Re
         if bot := _recall(plan.path):
             return bot
         changes = "".join(f", {key}={value}" for key, value in plan.job.changes.items())
-        verb = "training on at" if plan.start else "learning"
+        verb = "adapting to" if plan.start else "learning"
         reporter.info(f"The bot {NAME} is {verb} {name} ({players}{changes}): {plan.length}, once for these rules.")
         with plan.runner(run_options, reporter) as runner, progress_bar(reporter) as show:
             training = plan.train(runner, show)
