@@ -100,8 +100,15 @@ def test_a_solo_game_sets_its_score_beside_the_others_and_leaves_out_what_is_slo
 
 @pytest.mark.parametrize(
     ("own", "halfway", "is_contest", "lowest_wins", "verdict"),
-    [(0, 3, True, False, True), (0, 1, True, False, False), (0, -3, True, True, True), (0, 3, True, True, False)]
-    + [(3, 0, False, False, True), (2.5, 0, False, False, False), (0, 3, False, True, True)],
+    [
+        (0, 3, True, False, True),
+        (0, 1, True, False, False),
+        (0, -3, True, True, True),
+        (0, 3, True, True, False),
+        (3, 0, False, False, True),
+        (2.5, 0, False, False, False),
+        (0, 3, False, True, True),
+    ],
 )
 def test_it_is_improving_only_if_it_is_surely_better_than_halfway(own, halfway, is_contest, lowest_wins, verdict):
     scores = {"selfplay": own, HALFWAY: halfway}

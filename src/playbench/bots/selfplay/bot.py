@@ -95,10 +95,12 @@ class SelfPlayBot(NetworkBot):
         """Return the probability that the network gives the last choice, which is no probability of winning."""
         if not self._weighed:
             return super().explain()
-        (_, share), (rival, its_share), *_ = self._preferences()
-        if its_share > share:
-            return share, f"It mixes its choices: it gives this {_percent(share)}, and {rival} {_percent(its_share)}."
-        return share, f"It has learned to prefer this, by {_percent(share)} to {_percent(its_share)} for {rival}."
+        (_, share), *others = self._preferences()
+        if not others:
+            return 1.0, "The options are alike."
+        rival, its_share = others[0]
+        habit = "It takes the option that it prefers" if self._floor == BEST_ONLY else "It mixes its good options"
+        return share, f"{habit}. It gives this {_percent(share)}, and {rival} {_percent(its_share)}."
 
     def _explanation(self) -> dict[str, Any] | None:
         if not self._weighed:
@@ -106,10 +108,12 @@ class SelfPlayBot(NetworkBot):
         return {"kind": "policy", "options": [{"label": name, "share": share} for name, share in self._preferences()]}
 
     def _preferences(self) -> list[tuple[str, float]]:
-        """Return each option's label and probability: the one that was chosen, and then the likeliest first."""
-        shares, _ = self._workspace.last_verdict(len(self._weighed))
-        order = sorted(range(len(shares)), key=lambda at: (at != self._pick, -shares[at]))
-        return [(label(self._weighed[at]), shares[at]) for at in order]
+        """Return each label with the probability of its options: the one that was chosen, then the likeliest first."""
+        labels = ["declining" if option is None else label(option) for option in self._weighed]
+        shares = dict.fromkeys(labels, 0.0)
+        for name, share in zip(labels, self._workspace.last_verdict(len(labels))[0], strict=True):
+            shares[name] = min(1.0, shares[name] + share)
+        return sorted(shares.items(), key=lambda item: (item[0] != labels[self._pick], -item[1]))
 
 
 def _percent(share: float) -> str:

@@ -76,7 +76,7 @@ def _run_request(request: SimulatorRequest, config: RequestConfig, mailbox: Mail
     job, people = loader.load(request, config.argument)
     if request.task == "watch":
         if job.requests:  # its games have their own time limit
-            mailbox.set_activity("The bot selfplay is loading, or learning the game", math.inf)
+            mailbox.set_activity("Self-play is learning or loading", math.inf)
             learn_bots([job], RunOptions(), Reporter())
             mailbox.set_activity("The rules are loading", _LOADING_ALLOWANCE * config.limit)
         PageSpectator(mailbox, job, request.rate, people, config).watch()
