@@ -129,9 +129,10 @@ def test_the_version_of_a_notebooks_game_follows_its_code_and_what_that_uses(doo
     assert len({version(source.replace(*one)) for one in edits}) == len(edits)
 
 
-def test_a_bot_is_not_kept_if_the_rules_were_edited_while_it_learned(plans, monkeypatch):
+@pytest.mark.parametrize("new", ["/ 3", "/ ("])
+def test_a_bot_is_not_kept_if_the_rules_were_edited_while_it_learned(plans, monkeypatch, new):
     job, train = make_job("doors.py", bots="selfplay"), TrainingPlan.train
-    monkeypatch.setattr(TrainingPlan, "train", lambda *given: edit("doors.py", "/ 2", "/ 3") or train(*given))
+    monkeypatch.setattr(TrainingPlan, "train", lambda *given: edit("doors.py", "/ 2", new) or train(*given))
     with pytest.raises(RulesError, match="edited while selfplay was learning"):
         bot_of(job)
     assert not plans[0].path.exists()

@@ -177,9 +177,8 @@ def _save(
         raise InputError(f"The bot could not be kept, as {cached.parent} cannot be written. Give --out FILE.")
     if settings.file or not is_as_planned:
         return f"{NAME}:{cached}", cached
-    words = [f"minutes={settings.minutes!r}".removesuffix(".0")] * (
-        settings.minutes not in (0, requests.DEFAULT_MINUTES)
-    )
+    is_usual = settings.minutes in (0, requests.DEFAULT_MINUTES)
+    words = [] if is_usual else [f"minutes={settings.minutes!r}".removesuffix(".0")]
     words += [f"games={settings.games}"] * bool(settings.games) + [f"seed={settings.seed}"] * (settings.seed != 1)
     return ":".join([NAME, *words]), cached
 

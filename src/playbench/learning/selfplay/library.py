@@ -82,7 +82,10 @@ class TrainingPlan:
     @property
     def is_outdated(self) -> bool:
         """Whether the rules' files have been edited since the plan was made."""
-        return rules_version(self.job) != self.rules
+        try:
+            return rules_version(self.job) != self.rules
+        except (OSError, SyntaxError, PlaybenchError):  # they are gone, or half written
+            return True
 
     def runner(self, run_options: RunOptions, reporter: Reporter) -> Runner:
         """Return a runner to learn with, having said so if that will be slow."""
