@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import openpyxl
@@ -208,6 +209,42 @@ json.dump(shell.display_formatter.format(result)[0], open("shown.json", "w"))
 def test_a_script_that_runs_its_own_game_without_a_main_guard_runs_once(write):
     write(COINS + "\n    import playbench\n    print(playbench.run(Coins, 20).games)\n")
     assert subprocess.run([sys.executable, "game.py"], capture_output=True, text=True, check=True).stdout == "20\n"
+
+
+INNER = """
+import ctypes, functools
+
+class Picks(Game):
+    def play_round(self):
+        for player in self.players:
+            player.score = player.choose("number", [1, 2])
+
+    def is_over(self):
+        return self.round == 1
+
+def declare():
+    cached, pointer = functools.cache(lambda: 2), ctypes.pointer(ctypes.c_int(2))
+    Picks.strategy(name="cached")(lambda game, me: cached())
+    Picks.strategy(name="pointing")(lambda game, me: pointer[0])
+"""
+
+
+def test_a_strategy_that_is_declared_inside_a_function_plays_or_is_refused_by_name(write):
+    write(INNER + "declare()")
+    assert run("game.py", 2, bots="cached", workers=1).stats["score"].mean == 2
+    with pytest.raises(InputError, match=r"The bot 'pointing' cannot be sent .* not inside a function"):
+        run("game.py", 2, bots="pointing", workers=1)
+
+
+def test_a_script_may_declare_a_strategy_under_its_main_guard(write):
+    main = """
+        if __name__ == "__main__":
+            import playbench
+            Picks.strategy(name="late")(lambda game, me: 2)
+            print(playbench.run(Picks, 2, bots="late", workers=1).stats["score"].mean)
+    """
+    write(INNER + textwrap.dedent(main))
+    assert subprocess.run([sys.executable, "game.py"], capture_output=True, text=True, check=True).stdout == "2.0\n"
 
 
 def test_games_that_change_prepared_data_are_refused(write):

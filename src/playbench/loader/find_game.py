@@ -18,6 +18,7 @@ from typing import Any
 from playbench import games
 from playbench.bots.factory import BotSpec, is_custom_bot
 from playbench.bots.registry import spec_for_bot, spec_for_code
+from playbench.core.declarations import goals, questions, sections, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.loader.importing import forget_files, import_file, is_importable, lies_beside, module_name
@@ -171,13 +172,25 @@ def _from_class(game_class: type) -> GameSource:
         return GameSource(game_class, name, "", module, None)
     if module == "__main__":
         forget_files()
-        return (
-            _from_file(file, name) if _runs_under_main_guard(file) else GameSource(game_class, name, "", module, None)
-        )
+        if _runs_under_main_guard(file):
+            source = _from_file(file, name)
+            if _declared(source.game_class) == _declared(game_class):  # or the script has declared more as it ran
+                return source
+        return GameSource(game_class, name, "", module, None)
     if not is_importable(module):
         return GameSource(game_class, name, "", module, None)
     bundled = next((key for key, value in bundled_games().items() if value == module), "")
     return GameSource(game_class, bundled or name, bundled or f"{file}:{name}", module, file)
+
+
+def _declared(game_class: type) -> object:
+    """Return what the decorators of a game have declared, in a form that is equal for two imports of one file."""
+    answers = {
+        (name, decision): getattr(function, "__code__", None)
+        for name, strategy in strategies(game_class).items()
+        for decision, function in strategy.answers.items()
+    }
+    return answers, [list(registry(game_class)) for registry in (questions, goals, sections)]
 
 
 def _is_main_guard(statement: ast.AST) -> bool:

@@ -3,7 +3,6 @@
 import functools
 import io
 import os
-import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterable
@@ -120,17 +119,30 @@ def pack(job: Job) -> PackedJob:
         try:
             _JobPickler(pickled := io.BytesIO()).dump(job)
             return PackedJob([(str(file), name) for file, name in job.files], pickled.getvalue())
-        except (TypeError, pickle.PicklingError) as error:
+        except Exception as error:  # what cannot be pickled may raise anything
+            if bot := next((spec for spec in job.bots if not _can_be_pickled(spec)), None):
+                raise InputError(
+                    f"The bot {bot.label!r} cannot be sent to the workers: {error}. Define it, and whatever it "
+                    "uses, at the top level of a .py file, not inside a function."
+                ) from None
             raise InputError(f"The game cannot be sent to the workers: {error}. Put it in a .py file.") from None
         finally:
             for module in whole:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
+def _can_be_pickled(value: object) -> bool:
+    try:
+        _JobPickler(io.BytesIO()).dump(value)
+    except Exception:
+        return False
+    return True
+
+
 class _JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        """Pickle a notebook's cached function by value too, without its cache."""
-        if isinstance(value, functools._lru_cache_wrapper) and not is_importable(value.__module__):
+        """Pickle a cached function by value too, without its cache, if a worker could not find it by name."""
+        if isinstance(value, functools._lru_cache_wrapper) and not _is_found_by_name(value):
             return _with_cache, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 
@@ -141,6 +153,13 @@ class _JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, Path):
             return [os.fsencode(value if value.is_absolute() else value.as_posix()), False]
         return None
+
+
+def _is_found_by_name(function: Any) -> bool:
+    found: Any = sys.modules.get(function.__module__)
+    for name in function.__qualname__.split("."):
+        found = getattr(found, name, None)
+    return found is function and is_importable(function.__module__)
 
 
 def _with_cache(function: Any, parameters: dict[str, Any]) -> Any:
