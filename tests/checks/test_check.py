@@ -5,6 +5,9 @@ import textwrap
 import pytest
 
 import playbench
+from playbench.checks.hooks import check_drawing
+from playbench.loader.job import make_job
+from playbench.workers.batch import LoadedJob
 
 CARD_GAME = """
 import random, time
@@ -243,3 +246,53 @@ def test_the_picture_and_the_phase_space_are_tried_too(write, drawing, batches, 
     assert next((name for name, outcome in checkup.outcomes.items() if outcome != "passed"), None) == failed
     assert pointer in repr(checkup)
     assert bool(checkup.findings) == bool(pointer)
+
+
+DRAWN = """
+from playbench import Picture
+
+class Drawn(Game):
+    seats = range(2, 4)
+    streak: int = 0
+
+    def play_round(self):
+        self.mover = self.players[self.round % 2]
+        self.streak = self.streak + 1 if self.mover.choose("go", [0, 1, 2]) == 2 else 0
+
+    def is_over(self):
+        return self.round == 50
+
+    def {hook}(self, seat):
+        return {drawing}
+
+@Drawn.strategy
+def keen(game, me):
+    return 2
+"""
+
+
+@pytest.mark.parametrize(
+    ("hook", "drawing", "pointer"),
+    [
+        ("as_text", "self.mover.name", "'mover'"),
+        ("as_text", "str(1 / (self.round - 43))", "ZeroDivisionError"),
+        ("picture", "Picture(1, 1 / (self.round != 43 or seat == 0))", "ZeroDivisionError"),
+        ("as_text", "['one line', 'another']", "must return one string, not a list"),
+        ("picture", "'<svg/>'", "must return a Picture or None, not a str"),
+    ],
+    ids=["before round 1", "late", "another seat", "lines", "text for a picture"],
+)
+def test_a_drawing_that_would_fail_in_a_replay_or_at_a_table_fails_the_check(write, hook, drawing, pointer):
+    job = make_job(write(DRAWN.format(hook=hook, drawing=drawing)), bots="random")
+    [finding] = check_drawing(LoadedJob(job), games=1, seconds=1)
+    assert pointer in finding.problem
+    assert finding.place.startswith("game.py, line")
+
+
+@pytest.mark.parametrize(
+    ("drawing", "pointer"), [("'ab'[seat]", "With 3 players"), ("str(1 / (self.streak - 50))", "all 'keen'")]
+)
+def test_the_games_of_each_size_of_table_and_each_strategy_are_drawn(write, drawing, pointer):
+    checkup = playbench.check(write(DRAWN.format(hook="as_text", drawing=drawing)), 1)
+    assert checkup.outcomes["drawing"] == "failed"
+    assert pointer in checkup.findings[0].problem

@@ -6,21 +6,24 @@ import inspect
 import json
 import math
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from playbench.checks.common import heartbeat, new_game, play_with
+from playbench.checks.common import heartbeat, new_game, play_with, time_budget
 from playbench.checks.findings import DRAWING, RANDOM_PLAY, Finding
 from playbench.core.errors import RulesError, nearest
 from playbench.core.game import Game
 from playbench.core.internals import seated
 from playbench.core.referee import Listener, Question, Referee
+from playbench.core.text import pluralize
+from playbench.core.view import picture_of, text_of
 from playbench.loader.failures import failure_of
 from playbench.workers.batch import LoadedJob
 
-_MAX_GAMES = 10
-_DRAWINGS_A_GAME = 12
+_FIRST_MOMENTS = 12
+_DRAWING_REPAIR = "It must work for any seat from setup() on: before each round, at each decision, and at the end."
 _NAMED_COLOUR = re.compile(r' (?:fill|stroke)="(?!none"|transparent"|currentcolor")([a-z]+)"', re.IGNORECASE)
 _AIM = re.compile(r'data-aim="([^"]*)"')
 
@@ -28,7 +31,10 @@ _MAX_FINDINGS = 5
 
 
 class _DrawingCheck(Listener):
-    """Draws a game's first decisions, then ever fewer of them, and its end."""
+    """Draws a game wherever a command or a table would: before a round, at a decision, and at the end.
+
+    A quick look takes the first of those moments, and then ever fewer. Otherwise it takes one in every `stride`.
+    """
 
     def __init__(self) -> None:
         self.ranges: set[str] = set()
@@ -36,38 +42,65 @@ class _DrawingCheck(Listener):
         """The names that aims gave for their angle and power."""
         self.colours: set[str] = set()
         """The colours that were given by name."""
+        self.stride = 0
+        """0 for a quick look."""
+        self.moments = self.drawn = 0
+        self.seconds = 0.0
 
     def on_start(self, game: Game[Any]) -> None:
-        self._asked = 0
+        self._start = self.moments
+
+    def on_round(self, game: Game[Any]) -> None:
+        self._draw_if_due(game, [0])  # as `replay` does
 
     def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
-        self._asked += 1
         self.ranges.update(*(question.decision.ranges for question in questions))
-        if self._asked <= _DRAWINGS_A_GAME or self._asked.bit_count() == 1:
-            self._draw(game, questions[0].player.seat)
+        self._draw_if_due(game, range(len(seated(game))) if self.stride else [questions[0].player.seat])
 
     def on_end(self, game: Game[Any]) -> None:
-        for player in seated(game):
-            self._draw(game, player.seat)
+        self._draw(game, range(len(seated(game))))
 
-    def _draw(self, game: Game[Any], seat: int) -> None:
-        game.as_text(seat)
-        if (picture := game.picture(seat)) is not None:
-            aims = (json.loads(html.unescape(found)) for found in _AIM.findall(picture.svg()))
-            self.aimed.update((aim["angle"], aim["power"]) for aim in aims)
-            self.colours.update(map(str.lower, _NAMED_COLOUR.findall(picture.svg())))
+    def _draw_if_due(self, game: Game[Any], seats: Sequence[int]) -> None:
+        self.moments += 1
+        count = self.moments - self._start
+        if self.moments % self.stride == 0 if self.stride else count <= _FIRST_MOMENTS or count.bit_count() == 1:
+            self._draw(game, seats)
+
+    def _draw(self, game: Game[Any], seats: Sequence[int]) -> None:
+        began = time.process_time()
+        for seat in seats:
+            text_of(game, seat)
+            if (picture := picture_of(game, seat)) is not None:
+                svg = picture.svg()
+                aims = (json.loads(html.unescape(found)) for found in _AIM.findall(svg))
+                self.aimed.update((aim["angle"], aim["power"]) for aim in aims)
+                self.colours.update(map(str.lower, _NAMED_COLOUR.findall(svg)))
+        self.drawn += len(seats)
+        self.seconds += time.process_time() - began
 
 
-def check_drawing(loaded: LoadedJob, effort: float) -> list[Finding]:
-    """Check that `picture` and `as_text` work throughout some games. `effort` is the share of the usual sample."""
-    check = _DrawingCheck()
-    for index in range(math.ceil(effort * _MAX_GAMES)):
-        try:
-            play_with(loaded, index, check)
-        except Exception as error:
-            failure = failure_of(error)
-            problem = f"In game {index}: {failure.message}"
-            return [Finding(DRAWING, problem, "Mend that, and check again.", failure.place)]
+def check_drawing(loaded: LoadedJob, games: int, seconds: float) -> list[Finding]:
+    """Check that `picture` and `as_text` work throughout a job's games.
+
+    A quick look at the first game is followed by as close a look at all as there is time for.
+    """
+    game_class, job = loaded.factory.game_class, loaded.job
+    if game_class.as_text is Game.as_text and game_class.picture is Game.picture:
+        return []
+    check, index = _DrawingCheck(), 0
+    try:
+        play_with(loaded, index, check)
+        whole_game = check.seconds / check.drawn * check.moments * job.players
+        check.stride = math.ceil(whole_game / seconds) | 1  # odd, so as not to keep in step with the turns
+        with time_budget(seconds):
+            for index in range(games):
+                play_with(loaded, index, check)
+    except Exception as error:
+        failure = failure_of(error)
+        problem = (
+            f"With {pluralize(job.players, 'player')}, all {job.bots[0].label!r}, game {index} could not be drawn."
+        )
+        return [Finding(DRAWING, f"{problem} {failure.message}", _DRAWING_REPAIR, failure.place)]
     problem = "aim() sets {!r}, but no decision had such a range."
     return [
         Finding(DRAWING, problem.format(name), nearest(name, sorted(check.ranges)), is_warning=True)

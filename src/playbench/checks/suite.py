@@ -98,9 +98,10 @@ def check(
             names, public = workers[0].call(check_names)
         if not findings:
             reached.add(DRAWING)
-            findings = workers[0].call(check_drawing, effort)
+            findings = _check_drawing(workers[0], trials, effort)
         if all(finding.is_warning for finding in findings):
             reached.add(SECRETS)
+            workers[0].set_job(pack(job))
             warnings |= dict.fromkeys(workers[0].call(check_resolvers))
             findings += _check_secrets(workers[0], by_strategy, effort) + names
     failed = {finding.check for finding in findings if not finding.is_warning}
@@ -160,6 +161,16 @@ def _check_set_order(workers: list[Worker], steps: int, transcripts: list[Transc
             repair = "Some set's order matters, here or before. Loop over sorted(the_set), or use a list or a dict."
             return [Finding(SET_ORDER, f"Played in another process, {divergence[0]}.", repair, divergence[1])]
     return []
+
+
+def _check_drawing(worker: Worker, trials: list[tuple[Job, int]], effort: float) -> list[Finding]:
+    """Draw the games of each size of table and of each strategy, as these reach different positions."""
+    findings: dict[Finding, None] = {}
+    for job, games in trials:
+        if all(finding.is_warning for finding in findings):
+            worker.set_job(pack(job))
+            findings |= dict.fromkeys(worker.call(check_drawing, games, effort * _MAX_SECONDS / len(trials)))
+    return list(findings)
 
 
 def _check_secrets(worker: Worker, by_strategy: list[Job], effort: float) -> list[Finding]:

@@ -31,7 +31,7 @@ from playbench.core.text import (
     pluralize,
     without_bookkeeping,
 )
-from playbench.core.view import position
+from playbench.core.view import position, text_of
 from playbench.learning.examples import Recorder
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
@@ -341,7 +341,7 @@ class TerminalSpectator(Spectator):
         self._console, self._pause = console, pause
 
     def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
-        seen = position(self._factory, game, ORACLE) | {"text": game.as_text(0)}
+        seen = position(self._factory, game, ORACLE) | {"text": text_of(game, 0)}
 
         def show() -> None:
             print_position(self._console, seen, self._who)

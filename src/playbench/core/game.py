@@ -111,7 +111,7 @@ class Game(Generic[P]):
         return {}
 
     def as_text(self, seat: int) -> str:
-        """Return the table in lines of text for the terminal, showing only what `seat` may see."""
+        """Return the table as one string, which may have several lines, showing only what `seat` may see."""
         return ""
 
     def picture(self, seat: int) -> Any:

@@ -7,9 +7,10 @@ from typing import Any
 
 from playbench.core.decisions import Decision, Event
 from playbench.core.declarations import TRACKER_PREFIX, starting_values
+from playbench.core.errors import RulesError
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game
-from playbench.core.picture import common_svg
+from playbench.core.picture import Picture, common_svg
 from playbench.core.serialize import ORACLE, attributes, to_plain
 
 _FRAMEWORK = frozenset({*Game.__annotations__, "_game"})
@@ -25,12 +26,30 @@ def view(
     with_picture: bool = True,
 ) -> dict[str, Any]:
     """Return the position, the history that `seat` witnessed, and its own decision if one is open."""
-    picture = game.picture(seat) if with_picture and seat >= 0 else None
+    picture = picture_of(game, seat) if with_picture and seat >= 0 else None
     return position(factory, game, seat) | {
         "picture": "" if picture is None else picture.svg(),
         "history": [entry for event in history if (entry := event.seen_from(seat)) is not None],
         "decision": next((asdict(decision) for decision in decisions if decision.seat == seat), None),
     }
+
+
+def text_of(game: Game[Any], seat: int) -> str:
+    """Return the game's `as_text` for a seat; empty if it has none."""
+    text: object = game.as_text(seat)
+    if text is None or isinstance(text, str):
+        return text or ""
+    problem = f'as_text() must return one string, not a {type(text).__name__}. Join lines with "\\n".join(lines).'
+    raise RulesError(problem)._blame_on(type(game).as_text)
+
+
+def picture_of(game: Game[Any], seat: int) -> Picture | None:
+    """Return the game's `picture` for a seat, if it has one."""
+    picture = game.picture(seat)
+    if picture is None or isinstance(picture, Picture):
+        return picture
+    problem = f"picture() must return a Picture or None, not a {type(picture).__name__}."
+    raise RulesError(problem)._blame_on(type(game).picture)
 
 
 def state_of(holder: object) -> dict[str, Any]:
@@ -63,7 +82,7 @@ def positions(factory: GameFactory, game: Game[Any], seats: Iterable[int]) -> li
             "table": _visible_values(table, seat),
             "players": [_visible_values(player, seat) for player in players],
             "order": [player.seat for player in game.players],
-            "text": game.as_text(seat) if seat >= 0 else "",
+            "text": text_of(game, seat) if seat >= 0 else "",
         }
         | bookkeeping
         for seat in seats
@@ -78,7 +97,7 @@ def draw_for_all(game: Game[Any], public: dict[str, Any], seats: list[dict[str, 
     text = seats[0]["text"]
     is_open = all(own == public | {"text": text} for own in seats)
     for seat, own in enumerate(seats):
-        picture = game.picture(seat)
+        picture = picture_of(game, seat)
         own["picture"] = "" if picture is None else picture.svg()
     common = common_svg([own["picture"] for own in seats]) if is_open else None
     return public | ({"picture": ""} if common is None else {"picture": common, "text": text})

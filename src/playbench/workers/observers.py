@@ -23,7 +23,7 @@ from playbench.core.referee import Listener, Question, Referee, SeriesOffer, opt
 from playbench.core.serialize import ORACLE, label
 from playbench.core.series import PickSeries
 from playbench.core.text import describe, describe_outcome, player_values
-from playbench.core.view import position
+from playbench.core.view import picture_of, position, text_of
 from playbench.parts.hand import Hand
 
 ALL = "all"
@@ -113,10 +113,10 @@ class Narrator(Listener):
         """Write the values that have changed. The game's `as_text`, if it has one, stands in for the table's."""
         if self._game is None or not self._wants("changes"):
             return
-        if PICTURES in self._categories and (drawn := self._game.picture(0)) is not None:
+        if PICTURES in self._categories and (drawn := picture_of(self._game, 0)) is not None:
             self.write(PICTURES, drawn.svg())
         seen = position(self._factory, self._game, ORACLE)
-        picture = self._game.as_text(0)
+        picture = text_of(self._game, 0)
         if picture and picture != self._picture:
             self.write("changes", picture)
         holders = {"Table": {} if picture else seen["table"]}
