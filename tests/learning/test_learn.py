@@ -33,6 +33,14 @@ def test_it_plays_random_its_earlier_self_and_each_strategy(doors_learned):
     assert (result.games, result.complete, result.failed, result.measure) == (8000, True, 0, "win")
 
 
+def test_it_says_how_it_plays(doors_learned):
+    result, _ = doors_learned
+    [door] = result.to_json()["explanation"]["decisions"]
+    assert [(use["option"], use["share"]) for use in door["options"]] == [("green", 1), ("blue", 0), ("red", 0)]
+    assert "Never picked: blue, red." in repr(result)
+    assert "Never picked: blue, red." in result._repr_html_()
+
+
 def test_the_result_prints_displays_and_is_plain_data(doors_learned):
     result = replace(doors_learned[0], game="<doors>")
     red = result.matchups[2]
