@@ -5,6 +5,7 @@ from smugglers import Smugglers
 
 from playbench import Deck, Game, Hand
 from playbench.checks.determinism import check_replay, check_reruns, transcribe_some
+from playbench.checks.hooks import check_copies
 from playbench.checks.peeking import check_peeking
 from playbench.checks.secrets import check_answers, check_secrets
 from playbench.loader.job import make_job
@@ -36,6 +37,26 @@ class Dealt(Game):
 
     def is_over(self):
         return self.round == 1
+
+
+class Reorders(Dealt):
+    def body(self, first, second):
+        second.hand.reveal(max(second.hand))
+        self.deck.reorder(first, first.choose_order("stack", self.deck.peek(first, 2), secret=True))
+        second.choose("wait", [0, 1])
+        second.hand.play(self.chance.pick(second.hand))
+        self.deck.put_top(*self.deck.draw_many(2))
+
+
+class PutsBackWhatNeverLeft(Dealt):
+    def body(self, first, second):
+        self.deck.put_top(*first.choose_order("stack", self.deck.peek(first, 2), secret=True))
+
+
+def test_peeked_cards_may_be_reordered_but_not_put_on_top_again():
+    assert check_copies(loaded(Reorders), 1) + check_secrets(loaded(Reorders), effort=0.3) == []
+    [finding] = check_copies(loaded(PutsBackWhatNeverLeft), 1)
+    assert (finding.is_warning, "reorder" in finding.repair, "test_checking_picks" in finding.place) == (True,) * 3
 
 
 class AskedOnlyIfHeld(Dealt):

@@ -1,10 +1,12 @@
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import near, seen, table
 
-from playbench import Deck, Hand, Record
+from playbench import Chance, Deck, Hand, Record, RulesError
+from playbench.core.redeal import redeal
 
 CARDS = [Record(name=f"{rank}{suit}", rank=rank, suit=suit) for rank, suit in ["1a", "2a", "3a", "1b", "2b", "1c"]]
 
@@ -111,6 +113,32 @@ def test_peeking_fixes_the_top_cards_and_shows_them_to_one_seat():
     top = deck.peek(game.players[1], 2)
     assert (list(seen(deck, 1)["known"].values()), seen(deck, 0)["known"]) == (top, {})
     assert deck.draw_many(2) == top
+
+
+def test_only_whoever_reorders_the_top_cards_knows_their_order():
+    game = table()
+    deck = Deck(game, range(20))
+    deck.put_top(97, 98)
+    hidden = deck.peek(game.players[1], 3)[2]
+    deck.reorder(game.players[1], [98, hidden, 97])
+    assert (len(deck), seen(deck, 1)["known"], seen(deck, 0)["known"]) == (22, {"1": 98, "2": hidden, "3": 97}, {})
+    places = set()
+    for key in range(60):
+        redeal(game, 0, Chance(key))
+        top = deck.peek(game.players[1], 3)
+        places.add((top.index(97), top.index(98)))
+    assert len(places) == 6
+
+
+def test_only_the_cards_of_ones_own_peek_are_reordered():
+    game = table()
+    deck, (me, rival, _) = Deck(game, range(20)), game.players
+    first, second, third = deck.peek(me, 3)
+    for player, order in [(rival, [second, first]), (me, [third, first]), (me, [first, first]), (me, range(30))]:
+        with pytest.raises(RulesError, match=r"deck\.peek"):
+            deck.reorder(player, order)
+    deck.reorder(me, [])
+    assert deck.draw_many(3) == [first, second, third]
 
 
 STEPS = {

@@ -1,4 +1,4 @@
-"""Checks on code that a playtest seldom or never calls: `picture`, `as_text` and cards' resolvers."""
+"""Checks on what a playtest does not notice: `picture`, `as_text`, cards' resolvers, and cards that are copied."""
 
 import gc
 import html
@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from playbench.checks.common import heartbeat, new_game, play_with, time_budget
+from playbench.checks.common import current_place, heartbeat, new_game, play_sample, play_with, time_budget
 from playbench.checks.findings import DRAWING, RANDOM_PLAY, Finding
 from playbench.core.errors import RulesError, nearest
 from playbench.core.game import Game
@@ -20,6 +20,7 @@ from playbench.core.referee import Listener, Question, Referee
 from playbench.core.text import pluralize
 from playbench.core.view import picture_of, text_of
 from playbench.loader.failures import failure_of
+from playbench.parts.deck import COPIED_AFTER_PEEK
 from playbench.workers.batch import LoadedJob
 
 _FIRST_MOMENTS = 12
@@ -28,6 +29,8 @@ _NAMED_COLOUR = re.compile(r' (?:fill|stroke)="(?!none"|transparent"|currentcolo
 _AIM = re.compile(r'data-aim="([^"]*)"')
 
 _MAX_FINDINGS = 5
+
+_GAMES_FOR_COPIES = 10
 
 
 class _DrawingCheck(Listener):
@@ -170,3 +173,22 @@ def _cards_in(game: Game[Any]) -> Iterator[Any]:
             with suppress(Exception):  # an object of the designer's may raise anything for a name that it lacks
                 if isinstance(thing.resolver, str):
                     yield thing
+
+
+# Copied cards
+
+
+class _CopyCheck(Listener):
+    def __init__(self) -> None:
+        self.places: set[str] = set()
+
+    def on_log(self, words: tuple[object, ...], category: str) -> None:
+        if category == "notice" and words == (COPIED_AFTER_PEEK,):
+            self.places.add(current_place())
+
+
+def check_copies(loaded: LoadedJob, effort: float) -> list[Finding]:
+    """Warn of cards that are put back on a deck that they never left. `effort` is the share of the usual sample."""
+    play_sample(loaded, math.ceil(effort * _GAMES_FOR_COPIES), check := _CopyCheck(), math.inf)
+    repair = "To change their order, use deck.reorder(player, cards)."
+    return [Finding(RANDOM_PLAY, COPIED_AFTER_PEEK, repair, place, is_warning=True) for place in sorted(check.places)]

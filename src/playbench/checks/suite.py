@@ -24,7 +24,7 @@ from playbench.checks.findings import (
     Finding,
     Speed,
 )
-from playbench.checks.hooks import check_drawing, check_resolvers
+from playbench.checks.hooks import check_copies, check_drawing, check_resolvers
 from playbench.checks.peeking import check_peeking, could_peek
 from playbench.checks.plain_attributes import check_names
 from playbench.checks.secrets import check_answers, check_hands, check_secrets
@@ -102,7 +102,7 @@ def check(
         if all(finding.is_warning for finding in findings):
             reached.add(SECRETS)
             workers[0].set_job(pack(job))
-            warnings |= dict.fromkeys(workers[0].call(check_resolvers))
+            warnings |= dict.fromkeys(workers[0].call(check_resolvers) + workers[0].call(check_copies, effort))
             findings += _check_secrets(workers[0], by_strategy, effort) + names
     failed = {finding.check for finding in findings if not finding.is_warning}
     outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar
 
 from playbench.core.chance import to_list, to_new_list
+from playbench.core.errors import RulesError
 from playbench.core.game import Game
 from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, UnseenCard, has_seen, mix_cards
 from playbench.core.player import Player
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 
 
 T = TypeVar("T")
+
+COPIED_AFTER_PEEK: Final = (
+    "put_top was given the cards of a peek. They had not left the deck, which now has them twice."
+)
 
 
 class _Layer:
@@ -124,6 +129,24 @@ class Deck(Part, Generic[T]):
         self._announce("On top of the deck", cards, to=player)
         return cards
 
+    def reorder(self, player: Player, cards: Iterable[T]) -> None:
+        """Put the top cards, which `player` has peeked at, in this order, the first uppermost. Nobody else sees how."""
+        order, witness = to_list(cards), 1 << player.seat
+        layers = self._top_layers_holding(order)
+        if len(layers) != len(order) or not all(layer.seen & witness for layer in layers):
+            raise RulesError(
+                f"Only the top cards that {player.name} has seen can be reordered, not {label(order)}. "
+                "Take them from deck.peek(player, count)."
+            )
+        if len(layers) < 2:
+            return
+        seen, pools = [layer.seen for layer in layers], [layer.pool for layer in layers]
+        pool = pools[0]
+        if any(layer.seen != witness or layer.pool is not pool for layer in layers):
+            pool = mix_cards([layer.cards[0] for layer in layers], seen, pools, witness)
+        for depth, card in enumerate(order):
+            self._layers[-1 - depth] = _Layer([card], witness, pool)
+
     # Putting cards back. Everyone sees which they are; see `Hand.put_back` for secret returns.
 
     def discard(self, *cards: T) -> None:
@@ -131,6 +154,10 @@ class Deck(Part, Generic[T]):
 
     def put_top(self, *cards: T) -> None:
         """Lay cards on the draw pile, the first of them uppermost."""
+        if self._game._referee.listening and len(cards) > 1:
+            layers = self._top_layers_holding(list(cards))
+            if layers and all(layer.seen not in (NOBODY, EVERYONE) for layer in layers):
+                self._game.log(COPIED_AFTER_PEEK, category="notice")
         for card in reversed(cards):
             self._add_layer(_Layer([card], EVERYONE, CardPool(self)), on_top=True)
 
@@ -212,6 +239,14 @@ class Deck(Part, Generic[T]):
             return count
         self._game.log("The deck has", self._size, "cards to draw, not", count, category="notice")
         return self._size
+
+    def _top_layers_holding(self, cards: list[T]) -> list[_Layer]:
+        """Return the top layers if they are `cards`, one each and in any order, and else none."""
+        layers, left = self._layers[::-1][: len(cards)], cards.copy()
+        for layer in layers:
+            if len(layer.cards) == 1 and layer.cards[0] in left:
+                left.remove(layer.cards[0])
+        return [] if left else layers
 
     def _turn_over(self, card: Any) -> Any:
         if self._game._referee.listening:
