@@ -323,7 +323,7 @@ def test_a_decision_says_where_its_options_lie():
     ]
 
 
-@pytest.mark.parametrize(("secret", "known"), [(False, ["a", "a", None]), (True, [None] * 3)])
+@pytest.mark.parametrize(("secret", "known"), [(False, [None, "a", "a"]), (True, [None] * 3)])
 def test_cards_chosen_openly_from_a_hand_are_known_to_all(secret, known):
     game = table()
     me, rival, _ = game.players

@@ -9,6 +9,7 @@ import pytest
 from support import near, table
 
 from playbench import Chance, Deck, Hand, RulesError
+from playbench.core.internals import in_true_order
 from playbench.core.part import MAX_CARDS_REMEMBERED
 from playbench.core.redeal import redeal
 from playbench.core.serialize import ORACLE, to_plain
@@ -142,17 +143,19 @@ def test_games_that_look_alike_tell_the_same_and_become_identical(script):
         told = [(hand.known_to(0), hand.unseen_by(0)) for hand in game.hands]
         redeal(game, 0, Chance(5))
         assert told == [(hand.known_to(0), hand.unseen_by(0)) for hand in game.hands]
-        rivals_know = [(hand.known_to(seat), hand.unseen_by(seat)) for hand in game.hands for seat in (1, 2)]
-        return repr([told, rivals_know, to_plain(game.hands, ORACLE), game.deck.draw_many(len(game.deck))])
+        rivals_know = [(sorted(hand.known_to(seat)), hand.unseen_by(seat)) for hand in game.hands for seat in (1, 2)]
+        return repr([told, rivals_know, hands_of(game), game.deck.draw_many(len(game.deck))])
 
-    truths, futures = defaultdict(set), defaultdict(set)
+    truths, futures, orders = defaultdict(set), defaultdict(set), defaultdict(set)
     for seed in range(80):
         game, sights = play(script, "aabbbc", seed)
         look = repr([sights, to_plain(game.hands, 0), [event.seen_from(0) for event in game._referee.history]])
         truths[look].add(repr([to_plain(game.hands, seat) for seat in range(3)]))
+        places = repr([in_true_order(hand, 0) for hand in game.hands])
         futures[look].add(future(game))
+        orders[look, places].add(repr(to_plain(game.hands, ORACLE)))
     assert max(map(len, truths.values())) > 1
-    assert max(map(len, futures.values())) == 1
+    assert max(map(len, futures.values())) == max(map(len, orders.values())) == 1
 
 
 def test_a_long_game_forgets_its_oldest_mixes_and_still_redeals_the_same_cards():

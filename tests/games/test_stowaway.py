@@ -112,9 +112,9 @@ def test_who_is_caught(first, second, choices, out):
 @pytest.mark.parametrize(
     ("card", "by_first", "by_second"),
     [
-        ("Steward", [["Cook"], ["Cook", None], [None]], [[None], ["Cook", "Lookout"], [None]]),
-        ("Stoker", [["Cook"], ["Cook", None], [None]], [["Cook"], ["Cook", "Lookout"], [None]]),
-        ("Purser", [["Cook"], ["Steward", None], [None]], [["Cook"], ["Steward", "Lookout"], [None]]),
+        ("Steward", [["Cook"], [None, "Cook"], [None]], [[None], ["Cook", "Lookout"], [None]]),
+        ("Stoker", [["Cook"], [None, "Cook"], [None]], [["Cook"], ["Cook", "Lookout"], [None]]),
+        ("Purser", [["Cook"], [None, "Steward"], [None]], [["Cook"], ["Steward", "Lookout"], [None]]),
         ("Bosun", [["Cook"], [None, None], [None]], [[None], ["Lookout", "Lookout"], [None]]),
     ],
 )

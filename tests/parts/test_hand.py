@@ -30,7 +30,17 @@ def test_a_peek_shows_one_seat_and_a_reveal_shows_all(game):
     hand = game.hands[0]
     hand.peek(game.players[1], hand[0])
     hand.reveal(hand[2])
-    assert (cards(hand, 1), cards(hand, 2)) == ([hand[0], None, hand[2]], [None, None, hand[2]])
+    assert (cards(hand, 1), cards(hand, 2)) == ([None, *sorted([hand[0], hand[2]])], [None, None, hand[2]])
+
+
+@pytest.mark.parametrize("place", range(3))
+def test_where_a_known_card_lies_is_hidden_in_a_hand_but_not_in_a_row(game, place):
+    hand, row = game.hands[0], Hand(game, seen_by=game.players[:1])
+    game.deck.deal(row, 3)
+    hand.reveal(hand[place])
+    row.reveal(row[place])
+    assert (cards(hand, 0), cards(hand, 1)) == (list(hand), [None, None, hand[place]])
+    assert cards(row, 1) == [row[at] if at == place else None for at in range(3)]
 
 
 def test_hands_are_passed_along_at_once_and_each_is_seen_only_by_its_giver_and_its_receiver(game):
@@ -121,7 +131,7 @@ def test_backs_are_shown_where_there_are_several_decks(game):
     game.players[2].loot.deal(hand)
     hand.play(hand[0])
     hand.reveal(hand[0])
-    assert describe(seen(hand, 1)) == f"[{hand[0]}, ? (deck), ? (ages iron), ? (Seat 2's loot)]"
+    assert describe(seen(hand, 1)) == f"[? (Seat 2's loot), ? (ages iron), ? (deck), {hand[0]}]"
     assert seen(game.ages["iron"], 1)["back"] == "ages iron"
 
 

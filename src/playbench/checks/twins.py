@@ -20,7 +20,7 @@ from playbench.core.decisions import Decision, Event, Move
 from playbench.core.errors import IllegalChoiceError
 from playbench.core.game import Game
 from playbench.core.inference import shuffle_unseen
-from playbench.core.internals import parts_of, seated, sees_into, unseen_cards
+from playbench.core.internals import in_true_order, parts_of, seated, sees_into, unseen_cards
 from playbench.core.player import Player
 from playbench.core.redeal import redeal
 from playbench.core.referee import Question, RecordingReferee, Referee
@@ -297,12 +297,14 @@ class Twin(RecordingReferee, HandWatcher):
         hidden = unseen_cards(parts_of(game), seat)
         other_secrets = [part for part in parts_of(game) if not isinstance(part, Deck | Hand)]
         other_secrets += [getattr(game, name) for name in factory.secret_parameters]
+        # A redeal leaves known cards where they lie, so it cannot make twins equal that differ in that.
+        parts = [in_true_order(part, seat) if isinstance(part, Hand) else part for part in parts_of(game)]
         return TwinState(
             self.step,
             current_place(),
             [question.decision for question in questions],
             [heard for event in events if (heard := event.seen_from(seat))],
-            (to_plain(parts_of(game), seat), declared_values(factory.game_class, shown)),
+            (to_plain(parts, seat), declared_values(factory.game_class, shown)),
             shown,
             ([factory.snapshots.sort_key(card) for card in hidden], to_plain(other_secrets, ORACLE)),
             {} if answer is None else self._unshown(),

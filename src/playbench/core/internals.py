@@ -86,6 +86,11 @@ def seen_from(part: Any, seat: int) -> Any:
     return part._seen_from(seat)
 
 
+def in_true_order(hand: Any, seat: int) -> Any:
+    """Return what `seat` sees of a `Hand`, with each card where the rules have it. A view may hide that."""
+    return hand._in_true_order(seat)
+
+
 def secrets_known_to(part: Part, seat: int) -> list[Any]:
     """Return what `seat` sees in a part that others may not."""
     return part._secrets_known_to(seat)

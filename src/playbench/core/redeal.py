@@ -16,7 +16,8 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
     """Change `game` into any of the games that look the same from `seat`, and reseed it. This is determinization.
 
     Cards are sorted before they are dealt. So under one `chance`, games that look the same *become* the
-    same, which is how to test that nothing a seat cannot see is left to cheat with.
+    same, which is how to test that nothing a seat cannot see is left to cheat with. Only the cards that the seat knows
+    stay where they lie in a hand, which a view may not show.
     """
     if game._chosen_deal is not None:
         game._chosen_deal = None

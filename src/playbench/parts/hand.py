@@ -11,7 +11,7 @@ from playbench.core.game import Game
 from playbench.core.inference import infer
 from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, UnseenCard, has_seen, mix_cards, watchers_of
 from playbench.core.player import Player
-from playbench.core.serialize import label
+from playbench.core.serialize import canonical, label
 from playbench.parts.deck import Deck, name_backs
 
 T = TypeVar("T")
@@ -304,6 +304,22 @@ class Hand(Part, Generic[T]):
         return {"part": "hand", "cards": cards}
 
     def _in_view_of(self, seat: int) -> dict[str, Any]:
+        """Return a view. Of a hand that its holder sees, and so could shuffle, onlookers get no order.
+
+        Where a card lies would tell them which one was just drawn, and that no equal card lies before it.
+        """
+        view = self._in_true_order(seat)
+        cards, holder = view["cards"], self._holder
+        is_held = isinstance(holder, Player) and has_seen(holder.seat, self._watchers)
+        if not is_held or all(has_seen(seat, seen) for seen in self._seen):
+            return view
+        backs = view.get("backs", [None] * len(cards))
+        order = sorted(
+            range(len(cards)), key=lambda at: ("" if cards[at] is None else canonical(cards[at]), backs[at] or "")
+        )
+        return view | {key: [view[key][at] for at in order] for key in ("cards", "backs") if key in view}
+
+    def _in_true_order(self, seat: int) -> dict[str, Any]:
         backs = name_backs(self, [pool.home for pool in self._pools])
         return self._seen_from(seat) | ({} if backs is None else {"backs": backs})
 
