@@ -58,3 +58,21 @@ def test_recorded_picks_make_a_tree_that_can_stop_and_pass(write):
     shown = command("replay", "game.py", "--bots", "tree:tree.json").stdout
     assert "Seat 0, tip: Pass" in shown
     assert [line.count(",") for line in shown.splitlines() if "eat: " in line] == [2]
+
+
+def test_a_question_is_put_without_needless_words(write):
+    rules = """
+    from playbench import PlayingCard, Record
+
+    class Shop(Game):
+        seats = 1
+
+        def play_round(self):
+            cards = [PlayingCard.of(2, "clubs"), Record(name="Dog", cost=2, stock=3)]
+            self.players[0].choose("take", cards, prompt="Which one?", about="gift")
+
+        def is_over(self):
+            return self.round == 1
+    """
+    shown = command("play", write(rules), stdin="1\n").stdout
+    assert "Which one? (gift)\n  1) 2 of clubs\n  2) Dog  (cost 2)\n" in shown

@@ -132,3 +132,17 @@ def test_mistakes_are_named(game, given, message):
     with pytest.raises(InputError) as refused:
         playbench.start(game, **given)
     assert message in str(refused.value)
+
+
+def test_a_group_of_cards_is_answered_by_their_names():
+    class Pair(playbench.Game):
+        def play_round(self):
+            two, three, four = playbench.standard_deck()[:3]
+            self.players[0].score = self.players[0].choose("meld", [(two, three), (three, four)])[1].rank
+
+        def is_over(self):
+            return self.round == 1
+
+    match = playbench.start(Pair)
+    match.answer(0, ["3 of clubs", "4 of clubs"])
+    assert match.view(0)["players"][0]["score"] == 4

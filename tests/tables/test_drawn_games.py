@@ -34,7 +34,8 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     manual = (ROOT / "docs" / "physics.md").read_text(encoding="utf-8")
     (folder / "curling.py").write_text(re.search(r'title="curling.py"\n(.*?)```', manual, re.DOTALL)[1])
-    with Server(folder / "log", "--db", folder / "db", "--bot-pause", 0, "--game", folder / "curling.py") as running:
+    games = ["--game", folder / "curling.py", "--game", Path(__file__).with_name("games") / "melds.py"]
+    with Server(folder / "log", "--db", folder / "db", "--bot-pause", 0, *games) as running:
         yield running
     assert "Traceback" not in running.log
 
@@ -123,6 +124,26 @@ def test_a_supply_and_personal_decks_are_drawn_and_bookkeeping_is_not(sit):
         sent(page, page.locator(".option").last.click)
     assert sent(page, page.locator(".supply .playable", has_text="Bad Review").click)["name"] == "Bad Review"
     expect(page.locator("#own .tally")).to_contain_text("Owns 7 Penny, 3 Booth, 1 Bad Review")
+
+
+def test_a_meld_is_chosen_by_its_cards_in_a_sorted_hand(sit):
+    page = sit("melds", phone=True)
+    hand = page.locator("#own .card")
+
+    def ranks(kind):
+        return [int(text.split()[0]) for text in page.locator(f"#own .card{kind}").all_inner_texts()]
+
+    expect(page.locator("#prompt")).to_contain_text("Lay down a meld? (clubs)")
+    assert page.locator(".supply .card").inner_text().split() == ["Dog", "2", "cost"]
+    for name in page.locator("[data-place='table.cargo_cards'] .card strong").all():
+        assert name.evaluate("name => name.offsetWidth < 0.85 * name.parentNode.offsetWidth")
+    assert (ranks(""), ranks(".playable")) == ([2, 3, 4, 5, 9], [2, 3, 4, 5])
+    for at in (3, 3, 0, 1, 2):  # the five is taken back
+        hand.nth(at).click()
+    assert (ranks(".picked"), ranks(".playable"), page.locator(".option:enabled").count()) == ([2, 3, 4], [5], 3)
+    check_layout(page, "table-melds")
+    assert [card["rank"] for card in sent(page, hand.nth(3).click)] == [2, 3, 4, 5]
+    expect(page.locator("#own .picked")).to_have_count(0)
 
 
 def test_a_drag_aims_and_the_sliders_keep_in_step(sit):

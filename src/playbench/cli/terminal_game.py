@@ -113,8 +113,11 @@ class Menu:
 
 def _print_question(console: Console, question: Question) -> None:
     decision = question.decision
-    about = "" if question.about is None else f": {describe(decision.about)}"
-    say(console, f"\n{decision.prompt or decision.name}{about}", "bold")
+    words = decision.prompt or decision.name
+    if question.about is not None:
+        about = describe(decision.about)
+        words += f" ({about})" if words.endswith(("?", ".", "!", ":")) else f": {about}"
+    say(console, f"\n{words}", "bold")
     if decision.picked:
         say(console, f"So far: {', '.join(decision.picked_labels)}")
     if decision._is_series:

@@ -64,12 +64,16 @@ class Decision:
         return self._position_of(choice)
 
     def _position_of(self, choice: object) -> int:
-        """Return the position of the option that is `choice`, or has it as its label."""
+        """Return the position of the option that is `choice`, or has it as its label, or as its items' labels."""
         plain = to_plain(choice)
         if plain in self.options:
             return self.options.index(plain)
         if plain in self.labels:
             return self.labels.index(plain)
+        if isinstance(choice, list | tuple):
+            for text in (label(tuple(choice)), label(list(choice))):
+                if text in self.labels:
+                    return self.labels.index(text)
         raise IllegalChoiceError(f"{choice!r} is not an option of {self.name!r}. {nearest(label(choice), self.labels)}")
 
 

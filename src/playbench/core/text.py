@@ -100,9 +100,11 @@ def card_details(value: Any) -> str:
 
     Of a card that has words for people, it leaves out what those repeat, and what only the rules need.
     """
-    if not isinstance(value, dict) or "name" not in value:
+    if not isinstance(value, dict) or "name" not in value or _is_playing_card(value):
         return ""
     details = {key: item for key, item in value.items() if key != "name" and item != ""}
+    if "cost" in details and isinstance(details.get("stock"), int):  # the size that its pile began with
+        del details["stock"]
     words = " ".join(describe(item) for key, item in details.items() if _WORDS.search(key))
     if words:
         details = {key: item for key, item in details.items() if _adds_to(words, key, item)}
@@ -112,6 +114,10 @@ def card_details(value: Any) -> str:
 def is_for_the_rules(field: str) -> bool:
     """Return whether a card's field is of a kind that only the rules need, such as `resolver` or `copies`."""
     return bool(_FOR_THE_RULES.fullmatch(field))
+
+
+def _is_playing_card(card: dict[str, Any]) -> bool:
+    return card.keys() == {"suit", "rank", "name"} and str(card["name"]).endswith(f" of {card['suit']}")
 
 
 def _adds_to(words: str, key: str, item: Any) -> bool:

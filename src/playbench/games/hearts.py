@@ -35,6 +35,7 @@ class Hearts(Game[Seat]):
 
     seats = 4
     lowest_wins = True
+    bookkeeping = ["deck", "moons"]
     deals: int = param(1, low=0)
     ending_score: int = param(100, low=1)
     first_pass: str = param("random", among=["random", *PASSES])

@@ -17,6 +17,8 @@ let [form, turnArrow] = [null, null];
 const lastPoints = new Map();
 /** Keys pressed while a move is on its way. They count in a game with keys of its own, if the same question comes straight back. */
 let keysAhead = [];
+/** Where options are groups of cards: the positions, among the source's pieces, of those that have been clicked. */
+const marked = new Set();
 
 /**
  * Ask a decision, by buttons, keys and the pieces or picture on the table. A page asks one at a time. Call this after each drawing.
@@ -38,6 +40,7 @@ export function drawDecision({ felt, dock, prompt, choices }, given, { move, adv
   const asked = JSON.stringify([decision ?? idleWords, keys]);
   if (asked !== shown) {
     [shown, keysAhead] = [asked, []];
+    marked.clear();
     wantsFocus ||= choices.contains(document.activeElement);
     form = ranges && sliders(ranges, { start: lastPoints.get(asked), onSubmit: () => send(lastPoints.set(asked, form.values()).get(asked)), onInput: () => turnArrow?.(form.values()) });
     fill(prompt, decision ? [question(decision, controls), el("span.how")] : idleWords);
@@ -47,6 +50,7 @@ export function drawDecision({ felt, dock, prompt, choices }, given, { move, adv
   }
   enablePieces(felt, choices, hasOptions ? decision : { options: [], labels: [] }, advice);
   const how = enableGestures(felt.querySelector(".picture"), choices, ranges, advice);
+  if (hasOptions && decision.source) enableGroups(felt, choices, decision);
   if (decision && prompt.lastChild.textContent !== how) prompt.lastChild.textContent = how;
 }
 
@@ -66,7 +70,7 @@ function withoutRepeats(decision) {
 const question = (decision, controls) => [
   el("strong", "Your turn"),
   !controls && ` · ${decision.prompt ? withNames(decision.prompt) : formatName(decision.name)}`,
-  decision.about !== null && decision.about !== undefined && `: ${formatValue(decision.about)}`,
+  decision.about !== null && decision.about !== undefined && (/[?.!:]$/.test(decision.prompt) ? ` (${formatValue(decision.about)})` : `: ${formatValue(decision.about)}`),
   decision.secret && el("span.tag", "only you see your answer"),
   SERIES.includes(decision.kind) && progress(decision),
 ];
@@ -135,6 +139,42 @@ function enablePieces(felt, choices, { options, labels, source, picked = [] }, a
   }
   choices.querySelectorAll(".option").forEach((button, at) => button.classList.toggle("advised", at === advised));
 }
+
+/**
+ * Let options that are groups of the source's cards, such as melds, be chosen card by card. Each click narrows the
+ * buttons, and a group is sent once it is whole and no larger one has it.
+ */
+function enableGroups(felt, choices, decision) {
+  const nodes = [...(placeOf(decision.source, felt)?.querySelectorAll("[data-piece]") ?? [])];
+  const pieces = nodes.map((node) => node.dataset.piece);
+  const itemsOf = (option) => option.map((item) => JSON.stringify(item));
+  const groups = decision.options.filter((option) => option !== null);
+  if (!groups.length || !groups.every((option) => Array.isArray(option) && !pieces.includes(JSON.stringify(option)) && isWithin(itemsOf(option), pieces))) return;
+  const groupsWith = (positions) => groups.filter((group) => isWithin(positions.map((at) => pieces[at]), itemsOf(group)));
+  function show() {
+    const left = groupsWith([...marked]);
+    choices.querySelectorAll(".option").forEach((button, at) => (button.disabled = decision.options[at] !== null && !left.includes(decision.options[at])));
+    nodes.forEach((node, at) => {
+      const fits = !marked.has(at) && groupsWith([...marked, at]).length > 0;
+      node.classList.toggle("picked", marked.has(at));
+      node.classList.toggle("playable", fits);
+      node.onclick = fits || marked.has(at) ? () => toggle(at) : null;
+    });
+  }
+  function toggle(at) {
+    if (!marked.delete(at)) marked.add(at);
+    const left = groupsWith([...marked]);
+    if (left.length === 1 && left[0].length === marked.size) {
+      marked.clear();
+      send(left[0]);
+    }
+    show();
+  }
+  show();
+}
+
+/** Return whether `all` has each of `some`, and as often. */
+const isWithin = (some, all) => some.every((item) => some.filter((one) => one === item).length <= all.filter((one) => one === item).length);
 
 /** Return the element that shows a decision's source, or else the nearest that holds it. */
 function placeOf({ seat, path }, felt) {

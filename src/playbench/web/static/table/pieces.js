@@ -7,7 +7,7 @@ const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 
 const COLOURS = { red: 2, orange: 26, yellow: 44, green: 140, blue: 214, purple: 275, pink: 325 };
 const WORDS = /text|description|effect|rule/;
 const FOR_THE_RULES = /^(resolver|amount|on_\w+|start|copies|stock|pile\w*)$/;
-const SUITS = { clubs: "♣", diamonds: "♦", hearts: "♥", spades: "♠" };
+const SUITS = { clubs: "♣", diamonds: "♦", spades: "♠", hearts: "♥" };
 const MAX_DETAILS = 5;
 const HUES = 12;
 
@@ -54,7 +54,8 @@ function newHue(family) {
  */
 export function detailsOf(record, name) {
   if (isPlayingCard(record)) return [];
-  const details = Object.entries(record).filter(([, item]) => item && item !== name && String(item));
+  const isFirstStock = (key) => key === "stock" && "cost" in record && Number.isInteger(record.stock);
+  const details = Object.entries(record).filter(([key, item]) => item && item !== name && String(item) && !isFirstStock(key));
   const words = details.filter(([key]) => WORDS.test(key));
   const text = words.map(([, item]) => formatValue(item).toLowerCase()).join(" ");
   const isNeedless = ([key, item]) => WORDS.test(key) || FOR_THE_RULES.test(key) || item === true || text.includes(`${formatValue(item)} ${unit(1, key)}`);
@@ -71,6 +72,13 @@ function back(name) {
 
 const isPlayingCard = (value) => Object.keys(value).sort().join() === "name,rank,suit" && Object.hasOwn(SUITS, value.suit) && String(value.name).endsWith(` of ${value.suit}`);
 
+/** Return a hand of playing cards by suit and rank, with red and black suits in turn. Any other stays as it is. */
+export function sortedHand(values) {
+  if (!values.every((value) => value !== null && isPlayingCard(value))) return values;
+  const suits = Object.keys(SUITS);
+  return values.toSorted((a, b) => suits.indexOf(a.suit) - suits.indexOf(b.suit) || a.rank - b.rank);
+}
+
 function playingCard(value, place) {
   const { suit, name } = value;
   const face = el("strong", `${/^\d+/.exec(name)?.[0] ?? initial(name)}\n${SUITS[suit]}`);
@@ -86,7 +94,7 @@ export function card(value, place, extra = null) {
   const details = isRecord ? detailsOf(value, name) : [];
   const title = capitalize(formatValue(name ?? ""));
   const line = ([key, item]) => el("span", typeof item === "string" ? formatValue(item) : [el("b", formatValue(item)), ` ${unit(item, key)}`]);
-  const size = details.length || extra || title.length > 8 ? ".wordy" : title.length > 3 ? ".word" : "";
+  const size = details.length || extra || title.length > 8 ? ".wordy" : title.length > 3 || /^\p{L}{3}$/u.test(title) ? ".word" : "";
   const node = el(
     `span.card${size}${freshClass(place, value)}`,
     { "--hue": hueOf(value), "data-initial": /^\p{L}+$/u.test(title) && [...title][0], title: details.map(([key, item]) => `${formatName(key)}: ${formatValue(item)}`).join("\n") || null },

@@ -4,7 +4,7 @@ import { el, fill } from "../dom.js";
 import { showPicture } from "../picture/picture.js";
 import { drawBoard, drawTrack, isAboutSpaces } from "./boards.js";
 import { avatar, formatName, formatValue, seatIn, shortName, withNames } from "./format.js";
-import { card, cards, deck, dice, markPiece, market, startDrawing, supply, tally } from "./pieces.js";
+import { card, cards, deck, dice, markPiece, market, sortedHand, startDrawing, supply, tally } from "./pieces.js";
 
 const CARDS = /(^|_)(cards?|tiles?|hand|discards?|tableau|trick|in_play)$/;
 const MONEY = /(^|_)(chips?|coins?|gold|money|tokens?|stake|pot|cash)(_|$)/;
@@ -72,7 +72,7 @@ function drawValue(value, name, place) {
     case "deck":
       return deck(value, place);
     case "hand":
-      return cards(value.cards, place, value.backs);
+      return cards(name === "hand" ? sortedHand(value.cards) : value.cards, place, value.backs);
     case "dice":
       return dice(value.values, place);
     case "secret":
