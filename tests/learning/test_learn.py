@@ -202,7 +202,7 @@ DAMAGE = {
     "a pickle": lambda content: rewritten(content, keys=np.array([print])),
     "too few keys": lambda content: rewritten(content, keys=np.zeros(1, np.uint32)),
     "weights that are no numbers": lambda content: filled(content, "scales", np.nan),
-    "sizes that are no numbers": lambda content: filled(content, "largest", np.nan),
+    "sizes that are no numbers": lambda content: filled(content, "scales", np.nan),
     "another program's": lambda content: rewritten(content, {"kind": "weather model"}),
     "odd details": lambda content: rewritten(content, {"survey": None}),
 }

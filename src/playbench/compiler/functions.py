@@ -24,7 +24,7 @@ _MANGLED: Final[dict[type, str]] = {ast.Attribute: "attr", ast.Name: "id", ast.a
 _TRANSLATED_PACKAGES: Final = ("core", "parts", "bots", "games", "workers", "compiler")
 _NUMERICAL_PACKAGES: Final = ("bots.phase_space", "bots.selfplay")
 """These stay in Python with their NumPy arrays, but for the following modules."""
-_TRANSLATED_MODULES: Final = ("bots.selfplay.bot", "bots.selfplay.facts", "bots.selfplay.grids")
+_TRANSLATED_MODULES: Final = [f"bots.selfplay.{name}" for name in ("bot", "facts", "grids", "items", "reader")]
 _generated_sources: Final[dict[str, str]] = {}
 
 ANY_FUNCTION: Final = "any function"

@@ -23,7 +23,7 @@ from playbench.core.text import pluralize
 from playbench.loader.job import Job
 from playbench.workers.batch import Batch, BatchOptions
 from playbench.workers.input_files import FileArchive, build_id, make_archive
-from playbench.workers.pool import WorkerPool, WorkerSlot
+from playbench.workers.pool import ClusterLostError, WorkerPool, WorkerSlot
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task
 from playbench.workers.when_to_compile import CompileOptions
@@ -44,13 +44,6 @@ _MAX_TRIES = 3
 
 _remote_workers: dict[str, "_RemoteWorker"] = {}
 _lock = threading.Lock()
-
-
-class ClusterLostError(PlaybenchError):
-    """The cluster has failed, or has lost all its workers."""
-
-    def __init__(self, what: str) -> None:
-        super().__init__(f"{what} With --checkpoint, the same command would go on from here.")
 
 
 class ClusterPool(WorkerPool):

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
+from playbench.core.errors import PlaybenchError
 from playbench.loader.job import Job
 from playbench.workers.batch import NATIVE, Batch, BatchOptions, play_batch, play_lesson
 from playbench.workers.tasks import Task, pack
@@ -24,6 +25,13 @@ _MAX_FALSE_STARTS = 3
 _Arrival = tuple[Task, Batch]
 _Arrivals = queue.Queue[_Arrival | Exception | None]
 """A slot sends None when it has finished."""
+
+
+class ClusterLostError(PlaybenchError):
+    """The cluster has failed, or has lost all its workers."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} With --checkpoint, the same command would go on from here.")
 
 
 class WorkerSlot:

@@ -7,10 +7,11 @@ from array import array
 from typing import TYPE_CHECKING, Any, Final
 
 from playbench.bots.basic import UniformBot
-from playbench.bots.selfplay.facts import MAX_OPTIONS, ONE, FactReader
-from playbench.core.chance import Word
+from playbench.bots.selfplay.facts import MAX_OPTIONS, ONE
+from playbench.bots.selfplay.reader import PositionReader
+from playbench.core.chance import Chance, Word, mix
 from playbench.core.game import Game, winners_of
-from playbench.core.internals import decisions_asked, game_of
+from playbench.core.internals import decisions_asked, game_of, seated
 from playbench.core.player import Player
 from playbench.core.serialize import label
 
@@ -45,7 +46,7 @@ class NetworkBot(UniformBot):
         self._workspace = workspace
         self._entry = workspace.entry
         self._workspace_address = workspace.address
-        self._reader = FactReader(survey.grids, survey.has_secrets)
+        self._reader = PositionReader(survey.grids, survey.has_secrets, survey.goal)
         self._long_game = survey.long_game
         self._network_address = 0
         self._floor = BEST_ONLY
@@ -67,14 +68,14 @@ class NetworkBot(UniformBot):
         if len(options) > MAX_OPTIONS:
             some = self.chance.shuffled(range(len(options)))[:MAX_OPTIONS]
             return some[self.choose(me, name, [options[at] for at in some], about)]
-        reader, luck = self._reader, self.chance._below(1 << 32)
-        reader.numbers.clear()
-        reader.numbers += [self._workspace_address, self._network_address, luck]
-        reader.numbers += [self._floor, self._style, self._spread, self._episode]
+        reader, numbers, luck = self._reader, self._reader.facts.numbers, self.chance._below(1 << 32)
+        numbers.clear()
+        numbers += [self._workspace_address, self._network_address, luck]
+        numbers += [self._floor, self._style, self._spread, self._episode]
         reader.read_position(me, name, about)
         for option in options:
             reader.read_option(name, option)
-        self._weighed, self._pick = options, call_with_numbers(self._entry, reader.numbers)
+        self._weighed, self._pick = options, call_with_numbers(self._entry, numbers)
         return self._pick
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
@@ -121,24 +122,48 @@ def _percent(share: float) -> str:
 
 
 class TrainingBot(NetworkBot):
-    """Plays one entrant's part in the games of a `Lesson`, as the `Recorder` tells it."""
+    """Plays a seat in the games of a `Lesson`: as the learner, or as one of its earlier selves."""
 
-    def __init__(self, *, recorder: Recorder, entrant: int) -> None:
+    def __init__(self, *, recorder: Recorder) -> None:
         super().__init__(recorder.workspace, recorder.survey)
-        self._entrant = entrant
-        self._begin_episode = recorder.begin_episode
+        self._take_role = recorder.take_role
         self._end_episode = recorder.end_episode
+        self._has_role = False
         self._number = -1
 
     def begin(self, key: Word) -> None:
         super().begin(key)
-        self._style = self.chance._below(1 << 32)
-        part = self._begin_episode(self._entrant, self.chance.random(), self.chance.random())
-        self._network_address, self._floor, self._spread, self._episode, self._number = part
+        self._has_role, self._number = False, -1
+
+    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
+        if not self._has_role:
+            self._find_role(me)
+        return super().choose(me, name, options, about)
+
+    def _find_role(self, me: Player) -> None:
+        """Draw the game's learner and its rivals' style, alike at every seat, and ask what that makes of this one."""
+        players = seated(game_of(me))
+        chance = Chance(mix(game_of(me).chance._key))
+        learner: Player = chance.pick(players)
+        is_with_learner = me is learner or (me.team is not None and me.team == learner.team)
+        self._style = chance._below(1 << 32)
+        role = self._take_role(is_with_learner, chance.random(), chance.random())
+        self._network_address, self._floor, self._spread, self._episode, self._number = role
+        self._has_role = True
 
     def end(self, game: Game[Any], seat: int) -> None:
         if self._number >= 0:
             winners, sides = winners_of(game)
             share = 1.0 / sides if winners >> seat & 1 else 0.0
-            outcome = share, float(game.evaluate(seat)), decisions_asked(game)
+            outcome = share, float(game.evaluate(seat)), _margin(game, seat), decisions_asked(game)
             self._end_episode(self._number, game.chance._key >> 2, seat, outcome)
+
+
+def _margin(game: Game[Any], seat: int) -> float:
+    """Return how far the scores of a seat's side are ahead of the others' on average, or with no others their mean."""
+    me: Player = seated(game)[seat]
+    ours = [one.score for one in seated(game) if one is me or (me.team is not None and one.team == me.team)]
+    others = len(seated(game)) - len(ours)
+    rest = sum([one.score for one in seated(game)]) - sum(ours)
+    margin = sum(ours) / len(ours) - (rest / others if others else 0)
+    return float(-margin if game.lowest_wins else margin)

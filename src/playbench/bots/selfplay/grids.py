@@ -2,7 +2,11 @@
 
 from typing import Any, Final, NamedTuple
 
+from playbench.bots.selfplay.facts import ONE, Facts, extend, hash_text, word_of_number, word_of_pair
+
 _LONGEST_LINE: Final = 4
+_FAR: Final = 2
+_LINE: Final = hash_text(":line")
 
 
 class Grid(NamedTuple):
@@ -14,6 +18,27 @@ class Grid(NamedTuple):
     """What most of its cells hold."""
     marks: list[Any]
     """The value that stands for each seat, if its other cells hold nothing else."""
+
+
+def add_lines(facts: Facts, path: int, cells: list[int], width: int, is_nested: bool) -> None:
+    """Add the lines that each blank cell would lengthen, by facts that are the same wherever on the board they lie.
+
+    They are linked to the cell, either way round. Where pieces slide in along a row or a column, that is the option, so
+    they are also linked to it if the cell is about where a piece would stop.
+    """
+    for position, piece, length, open_ends in lines_through_blanks(cells, width):
+        line = extend(extend(extend(path, _LINE), piece), 3 * length + open_ends)
+        row, column = position // width, position % width
+        facts.add(line, ONE)
+        facts.link(line, word_of_pair(row, column) if is_nested else word_of_number(position))
+        if is_nested:
+            facts.link(extend(line, 0), word_of_pair(column, row))
+        for side in range(4):
+            gap = _gap_beside(cells, width, position, side)
+            if gap < _FAR:
+                stop = extend(line, 1 + _FAR * side + gap)
+                facts.add(stop, ONE)
+                facts.link(stop, word_of_number(row if side < 2 else column))
 
 
 def lines_through_blanks(cells: list[int], width: int) -> list[tuple[int, int, int, int]]:
@@ -47,12 +72,12 @@ def lines_through_blanks(cells: list[int], width: int) -> list[tuple[int, int, i
     return lines
 
 
-def gap_beside(cells: list[int], width: int, position: int, side: int) -> int:
-    """Return how many blanks, up to 2, lie between a cell and a piece or the edge: left, right, above or below."""
+def _gap_beside(cells: list[int], width: int, position: int, side: int) -> int:
+    """Return how many blanks, up to `_FAR`, part a cell from a piece or the edge: left, right, above or below."""
     column = position % width
     step = (-1, 1, -width, width)[side]
     room = (column, width - 1 - column, position // width, (len(cells) - 1 - position) // width)[side]
     gap = 0
-    while gap < 2 and gap < room and cells[position + step * (gap + 1)] == 0:
+    while gap < _FAR and gap < room and cells[position + step * (gap + 1)] == 0:
         gap += 1
     return gap

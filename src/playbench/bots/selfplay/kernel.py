@@ -11,7 +11,19 @@ from typing import Any, Final
 import numpy as np
 from numba import carray, float32, int64, types, uint32, uint64
 
-from playbench.bots.selfplay.facts import FACT, ITEMS, ITSELF, LINK, MAX_OPTIONS, NO_RANK, NO_WORD, ONE, OPTION, SUBJECT
+from playbench.bots.selfplay.facts import (
+    FACT,
+    ITEMS,
+    ITSELF,
+    LINK,
+    MAX_OPTIONS,
+    NO_RANK,
+    NO_WORD,
+    ONE,
+    OPTION,
+    PRICE,
+    SUBJECT,
+)
 from playbench.bots.selfplay.vectors import (
     LANES,
     WIDTH,
@@ -31,7 +43,7 @@ from playbench.jit import cached_cfunc, cached_jit
 # The first rows of the weights are the dense layers. The features' rows follow.
 RESIDUAL: Final = 0
 QUERY: Final = WIDTH
-RESIDUAL_BIAS, QUERY_BIAS, VALUE_HEAD, OPTION_HEAD, FIRST_FEATURE = range(2 * WIDTH, 2 * WIDTH + 5)
+HIDDEN_BIAS, RESIDUAL_BIAS, QUERY_BIAS, VALUE_HEAD, OPTION_HEAD, FIRST_FEATURE = range(2 * WIDTH, 2 * WIDTH + 6)
 MAX_ROWS: Final = 3 * 4096
 
 # The rows of a workspace's `layers`. Each option's sum of features follows.
@@ -83,16 +95,16 @@ _SAME, _HIGHER, _LOWER, _JUST_ABOVE, _JUST_BELOW, _COVERED = range(1, 7)
 HEADER: Final = 7
 """How many numbers come before the facts in a call of `decide`."""
 
-kernel: Final = cached_jit(error_model="numpy", nogil=True)
+compiled: Final = cached_jit(error_model="numpy", nogil=True)
 
 
-@kernel
+@compiled
 def _mix(key: int, other: int) -> int:
     word = (uint64(key) * uint64(0x9E3779B97F4A7C15) + uint64(other)) * uint64(0xBF58476D1CE4E5B9)
     return int64(word >> uint64(32))
 
 
-@kernel
+@compiled
 def exp(power: float) -> float:
     """Return e to a power of at most 0, to about six digits."""
     twos = max(power, -60.0) * 1.4426950408889634
@@ -105,7 +117,7 @@ def exp(power: float) -> float:
 # From facts to features.
 
 
-@kernel
+@compiled
 def fill_table(networks: Any, keys: Any) -> None:
     """Give each key its row. The table is kept small, so that it stays in the processor's cache."""
     network, size = networks[0], 64
@@ -121,7 +133,7 @@ def fill_table(networks: Any, keys: Any) -> None:
         table[place] = int64(keys[position]) << 16 | (FIRST_FEATURE + position)
 
 
-@kernel
+@compiled
 def _find_row(space: Any, network: Any, key: int) -> int:
     """Return a feature's row. If it has none, note the key for the trainer, and return 0."""
     place = key & network.mask
@@ -136,7 +148,7 @@ def _find_row(space: Any, network: Any, key: int) -> int:
     return 0
 
 
-@kernel
+@compiled
 def _add(space: Any, network: Any, key: int, amount: int, has_buckets: bool) -> None:
     space.work += 1
     row = _find_row(space, network, key)
@@ -147,7 +159,7 @@ def _add(space: Any, network: Any, key: int, amount: int, has_buckets: bool) -> 
         space.marked_words[row >> 12] |= uint64(1) << uint64(row >> 6 & 63)
 
 
-@kernel
+@compiled
 def _bucket(amount: int) -> int:
     """Return a small number itself, and for a larger one a code that changes four times as the number doubles."""
     size = abs(amount) // ONE
@@ -155,23 +167,23 @@ def _bucket(amount: int) -> int:
     return code if amount > 0 else -1 - code
 
 
-@kernel
+@compiled
 def _pack(row: int, value: float) -> int:
     """Return a feature as 32 bits: the upper half of its value, and its row."""
     return int64(bits_of(float32(value))) & 0xFFFF0000 | row
 
 
-@kernel
+@compiled
 def row_of(feature: int) -> int:
     return int64(feature) & 0xFFFF
 
 
-@kernel
+@compiled
 def value_of(feature: int) -> float:
     return float_of(uint32(feature & 0xFFFF0000))
 
 
-@kernel
+@compiled
 def _write_group(space: Any, network: Any, start: int) -> int:
     """Write the count of the features that were added, and then each: its sum, and which bucket that falls in."""
     features, at = space.features, start + 1
@@ -196,7 +208,7 @@ def _write_group(space: Any, network: Any, start: int) -> int:
     return at
 
 
-@kernel
+@compiled
 def _relate(space: Any, network: Any, subject: int, word: int, needed: int, rank: int, has_buckets: bool) -> None:
     """Add a feature for each fact of the position that has this word. Ranked cards are also compared."""
     link = space.heads[word & (_BUCKETS - 1)]
@@ -205,10 +217,11 @@ def _relate(space: Any, network: Any, subject: int, word: int, needed: int, rank
         link = fact[_NEXT]
         if fact[_WORD] == word and fact[_PATH] != subject:
             key, amount = _mix(subject, fact[_PATH]), fact[_AMOUNT]
-            _add(space, network, _mix(key, _SAME), amount, has_buckets)
-            if needed > ONE:
+            if rank != PRICE:
+                _add(space, network, _mix(key, _SAME), amount, has_buckets)
+            elif fact[_FIELD] == FACT:
                 _add(space, network, _mix(key, _COVERED), min(amount, needed), False)
-            if rank != NO_RANK and fact[_RANK] != NO_RANK and fact[_RANK] != rank:
+            if rank > NO_RANK and fact[_RANK] > NO_RANK and fact[_RANK] != rank:
                 gap = fact[_RANK] - rank
                 side = _HIGHER if gap > 0 else _LOWER
                 _add(space, network, _mix(key, side), amount, False)
@@ -217,7 +230,7 @@ def _relate(space: Any, network: Any, subject: int, word: int, needed: int, rank
                     _add(space, network, _mix(key, _JUST_ABOVE if gap > 0 else _JUST_BELOW), amount, False)
 
 
-@kernel
+@compiled
 def _index(space: Any, network: Any, numbers: Any) -> tuple[int, int]:
     """Add the position's facts as features, and chain them by word. Return where they end, and the last link."""
     path, count, links, at = 0, 0, 0, HEADER
@@ -230,7 +243,7 @@ def _index(space: Any, network: Any, numbers: Any) -> tuple[int, int]:
             whole, amount, rank = (rank, amount, NO_RANK) if field < 0 else (_mix(path, field), amount * count, rank)
             if field != LINK:
                 _add(space, network, _mix(whole, word), amount, field == FACT)
-            if word != NO_WORD and links + 1 < _MAX_FACTS:
+            if word != NO_WORD and rank != PRICE and links + 1 < _MAX_FACTS:
                 links += 1
                 fact, bucket = space.facts[links], word & (_BUCKETS - 1)
                 fact[_PATH], fact[_FIELD], fact[_WORD], fact[_AMOUNT], fact[_RANK] = whole, field, word, amount, rank
@@ -238,7 +251,7 @@ def _index(space: Any, network: Any, numbers: Any) -> tuple[int, int]:
     return at, links
 
 
-@kernel
+@compiled
 def _encode(space: Any, network: Any, numbers: Any) -> int:
     """Write the number of options, the position's features and each option's. Return how many words that took."""
     first_option, links = _index(space, network, numbers)
@@ -266,7 +279,7 @@ def _encode(space: Any, network: Any, numbers: Any) -> int:
 # The forward pass.
 
 
-@kernel
+@compiled
 def _sum_group(weights: Any, features: Any, at: int, layers: Any, layer: int) -> int:
     """Store the sum of a group of features, and return where the next group begins."""
     end = at + 1 + int64(features[at])
@@ -277,7 +290,7 @@ def _sum_group(weights: Any, features: Any, at: int, layers: Any, layer: int) ->
     return end
 
 
-@kernel
+@compiled
 def _dense(weights: Any, first: int, bias: int, layers: Any, given: int, result: int) -> None:
     """Store a layer times a matrix, passing over the inputs that are 0."""
     sums = load(weights, bias)
@@ -290,10 +303,11 @@ def _dense(weights: Any, first: int, bias: int, layers: Any, given: int, result:
     store(layers, result, sums)
 
 
-@kernel
+@compiled
 def forward(weights: Any, features: Any, start: int, layers: Any, logits: Any) -> float:
     """Fill in the layers and the logits for the step whose features lie from `start` on, and return its value."""
     at = _sum_group(weights, features, start + 1, layers, HIDDEN)
+    store(layers, HIDDEN, load(layers, HIDDEN) + load(weights, HIDDEN_BIAS))
     _dense(weights, RESIDUAL, RESIDUAL_BIAS, layers, HIDDEN, CORRECTION)
     hidden, correction = load(layers, HIDDEN), load(layers, CORRECTION)
     state = where_positive(hidden, hidden) + where_positive(correction, correction)
@@ -308,13 +322,13 @@ def forward(weights: Any, features: Any, start: int, layers: Any, logits: Any) -
     return total(load(layers, STATE) * load(weights, VALUE_HEAD))
 
 
-@kernel
-def softmax(logits: Any, count: int, sharpness: float, probabilities: Any) -> None:
+@compiled
+def softmax(logits: Any, count: int, probabilities: Any) -> None:
     highest, whole = logits[0], 0.0
     for option in range(count):
         highest = max(highest, logits[option])
     for option in range(count):
-        probabilities[option] = exp((logits[option] - highest) * sharpness)
+        probabilities[option] = exp(logits[option] - highest)
         whole += probabilities[option]
     for option in range(count):
         probabilities[option] /= whole
@@ -323,7 +337,7 @@ def softmax(logits: Any, count: int, sharpness: float, probabilities: Any) -> No
 # Choosing.
 
 
-@kernel
+@compiled
 def _sample(odds: Any, count: int, floor: float, share: float) -> int:
     """Return the option at a share of the way through the odds, leaving out those below `floor` times the best."""
     best, whole = 0, 0.0
@@ -341,7 +355,7 @@ def _sample(odds: Any, count: int, floor: float, share: float) -> int:
     return best
 
 
-@kernel
+@compiled
 def _record(space: Any, used: int, pick: int) -> None:
     steps, features = space.step_buffer, space.feature_buffer
     if steps[USED] < steps[LIMIT] and features[USED] + used <= features[LIMIT]:
@@ -367,11 +381,11 @@ def decide(pointer: Any, count: int) -> int:
     used = _encode(space, network, numbers)
     options = int64(space.features[0])
     space.value = forward(network.weights, space.features, 0, space.layers, space.logits)
-    softmax(space.logits, options, 1.0, space.probabilities)
+    softmax(space.logits, options, space.probabilities)
     if spread:
         for option in range(options):
             space.logits[option] += spread * (_mix(style, space.option_words[option]) / 2**31 - 1)
-        softmax(space.logits, options, 1.0, space.odds)
+        softmax(space.logits, options, space.odds)
     pick = _sample(space.odds if spread else space.probabilities, options, floor, share)
     if space.episode >= 0:
         _record(space, used, pick)

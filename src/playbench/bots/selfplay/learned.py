@@ -41,6 +41,8 @@ class Survey:
     """Whether a seat may know or choose something that another cannot see. If so, earlier moves tell something."""
     is_contest: bool
     """Whether there are rivals, as opposed to a solo or cooperative game."""
+    goal: int
+    """The score at which the game ends, if a parameter sets one; else 0."""
     long_game: int
     """A number of decisions far beyond any random game's. A bot takes such a game to be stuck."""
 
@@ -63,14 +65,12 @@ class LearnedBot:
     keys: NDArray[np.uint32]
     levels: NDArray[np.int16]
     scales: NDArray[np.float32]
-    largest: NDArray[np.float32]
-    """The largest size that each row's feature has had, by which further training scales its steps."""
 
     @classmethod
-    def of(cls, details: BotDetails, network: Network, largest: NDArray[np.float32]) -> Self:
+    def of(cls, details: BotDetails, network: Network) -> Self:
         scales = np.maximum(np.abs(network.weights).max(axis=1) / _STEPS, np.float32(1e-30))
         levels = np.rint(network.weights / scales[:, None]).astype(np.int16)
-        return cls(details, network.keys, levels, scales, largest[: len(scales)].copy())
+        return cls(details, network.keys, levels, scales)
 
     @property
     def network(self) -> Network:
@@ -122,10 +122,10 @@ class LearnedBot:
     def _is_whole(self) -> bool:
         """Return whether the arrays fit together. The kernel checks no bounds."""
         rows = FIRST_FEATURE + self.keys.size
-        found: list[Any] = [(array.dtype, array.shape) for array in (self.keys, self.levels, self.scales, self.largest)]
-        wanted = [("u4", (self.keys.size,)), ("i2", (rows, WIDTH)), ("f4", (rows,)), ("f4", (rows,))]
+        found: list[Any] = [(array.dtype, array.shape) for array in (self.keys, self.levels, self.scales)]
+        wanted = [("u4", (self.keys.size,)), ("i2", (rows, WIDTH)), ("f4", (rows,))]
         has_true_grids = all(0 <= grid.width <= 1000 for grid in self.details.survey.grids.values())
-        has_true_numbers = bool((np.abs(self.scales) < 1).all() and np.isfinite(self.largest).all())
+        has_true_numbers = bool((np.abs(self.scales) < 1).all())
         return found == wanted and rows <= MAX_ROWS and has_true_grids and has_true_numbers
 
 

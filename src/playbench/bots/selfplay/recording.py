@@ -14,8 +14,13 @@ from playbench.bots.selfplay.learned import Survey
 from playbench.bots.selfplay.network import Network, NetworkMemory, Workspace
 from playbench.core.chance import game_key
 
-EPISODE: Final = np.dtype([("game", "i8"), ("seat", "i8"), ("share", "f8"), ("lead", "f8"), ("decisions", "i8")])
-"""One seat's part in one game."""
+EPISODE: Final = np.dtype(
+    [("game", "i8"), ("seat", "i8"), ("share", "f8"), ("lead", "f8"), ("margin", "f8"), ("decisions", "i8")]
+)
+"""One seat's part in one game: its share of the win, its `evaluate`, its margin in score, and the game's length."""
+
+_MAX_SPREAD: Final = 6.0
+"""The most by which a rival's style shifts the logit of an option."""
 
 _BUFFERS: Final = {
     "step_buffer": (kernel.STEP, 1 << 17),
@@ -27,18 +32,17 @@ _BUFFERS: Final = {
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Who plays in some games. In practice, any seat may be a rival. In an exam, all but the first entrant are."""
+    """Who plays in some games, and whether their steps are recorded."""
 
     learner: Network
     rival: Network
+    rival_share: float = 0.0
+    """The share of the games in which one side is the learner, and the rest the rival. In the others, all learn."""
     is_exam: bool = False
+    """Whether only the outcomes are recorded."""
     learner_floor: int = ANY_OPTION
     rival_floor: int | None = None
-    """By default, each rival has a style of its own, and half of them take only their best option."""
-    rival_share: float = 0.0
-    rival_spread: float = 2.0
-    styled: float = 0.0
-    spread: float = 0.0
+    """By default the rivals have a random style in each game, and in half of the games take only their best option."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ class Recorder:
         self._states = {name: memoryview(self.workspace.record[name]) for name in _BUFFERS}
         self._lesson: Lesson
         self._begun = 0
-        self._ended: dict[tuple[int, int], tuple[int, tuple[float, float, int]]] = {}
+        self._ended: dict[tuple[int, int], tuple[int, tuple[float, float, float, int]]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Recorder, (self.survey,)
@@ -88,27 +92,21 @@ class Recorder:
         for state in self._states.values():
             state[kernel.USED] = 0
 
-    def begin_episode(self, entrant: int, luck: float, more_luck: float) -> tuple[int, int, int, int, int]:
+    def take_role(self, is_with_learner: bool, luck: float, more_luck: float) -> tuple[int, int, int, int, int]:
         """Return a seat's network, floor and spread, and the numbers for its steps and its outcome, or -1 for none."""
         lesson = self._lesson
-        if (entrant > 0 and self.survey.is_contest) if lesson.is_exam else luck < lesson.rival_share:
+        if luck < lesson.rival_share and not is_with_learner:
             if lesson.rival_floor is not None:
                 return self._rival.address, lesson.rival_floor, 0, -1, -1
             floor = BEST_ONLY if more_luck < 0.5 else ANY_OPTION
-            return self._rival.address, floor, int(ONE * lesson.rival_spread * (2 * more_luck % 1)), -1, -1
+            return self._rival.address, floor, int(ONE * _MAX_SPREAD * (2 * more_luck % 1)), -1, -1
         number, self._begun = self._begun, self._begun + 1
         if lesson.is_exam:
             return self._learner.address, lesson.learner_floor, 0, -1, number
         self._make_room()
-        return (
-            self._learner.address,
-            lesson.learner_floor,
-            int(ONE * lesson.spread) * (more_luck < lesson.styled),
-            number,
-            number,
-        )
+        return self._learner.address, lesson.learner_floor, 0, number, number
 
-    def end_episode(self, number: int, key: int, seat: int, outcome: tuple[float, float, int]) -> None:
+    def end_episode(self, number: int, key: int, seat: int, outcome: tuple[float, float, float, int]) -> None:
         """Note how a game ended for a seat. A game that is played twice, natively and in Python, counts once."""
         self._ended[key, seat] = number, outcome
 

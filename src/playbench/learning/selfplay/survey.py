@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any, Final
 
 from playbench.bots.basic import UniformBot
-from playbench.bots.selfplay.facts import MAX_ITEMS, FactReader
 from playbench.bots.selfplay.grids import Grid
 from playbench.bots.selfplay.learned import Survey
+from playbench.bots.selfplay.reader import MAX_ITEMS, PositionReader
 from playbench.core.chance import Chance, game_key
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, game_of, parts_of, seated, secrets_known_to
@@ -46,8 +46,10 @@ def survey(loaded: LoadedJob) -> Survey | None:
         for length, width in shapes
         if len(shapes) == 1 and 1 < length <= MAX_ITEMS
     }
+    goals = [value for value in factory.parameters.values() if type(value) is int and surveyor.ends_at(value)]
+    goal = max(goals, default=0)
     has_secrets = surveyor.has_secrets or factory.game_class.hides_from_bots
-    return Survey(grids, has_secrets, surveyor.is_contest, _LONG_GAME * max(*lengths, 25))
+    return Survey(grids, has_secrets, surveyor.is_contest, goal, _LONG_GAME * max(*lengths, 25))
 
 
 class _Surveyor(Listener):
@@ -56,6 +58,17 @@ class _Surveyor(Listener):
         self.choices = 0
         self.has_secrets = False
         self.is_contest = False
+        self._best_before_round = 0.0
+        self._last_rounds: list[tuple[float, float]] = []
+        """The highest score before and after the last round of each game."""
+
+    def ends_at(self, score: int) -> bool:
+        """Return whether most games ended with the round in which someone reached a score, and none went on after."""
+        reached = sum(before > 0 and after >= score for before, after in self._last_rounds)
+        return 2 * reached > len(self._last_rounds) and all(before < score for before, _ in self._last_rounds)
+
+    def on_round(self, game: Game[Any]) -> None:
+        self._best_before_round = max(player.score for player in seated(game))
 
     def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
         self.has_secrets |= len(questions) > 1
@@ -67,20 +80,21 @@ class _Surveyor(Listener):
                     self._read(question.player, question.decision.name, question.about)
 
     def on_end(self, game: Game[Any]) -> None:
+        self._last_rounds.append((self._best_before_round, max(player.score for player in seated(game))))
         self.is_contest |= game.is_won() is None and any(game.opponents(player) for player in seated(game))
 
     def _read(self, me: Player, decision: str, about: object) -> None:
         self.lists.read_position(me, decision, about)
-        self.lists.numbers.clear()
+        self.lists.facts.numbers.clear()
         for part in parts_of(game_of(me)):
             self.has_secrets |= len(secrets_known_to(part, me.seat)) > len(secrets_known_to(part, SPECTATOR))
 
 
-class _ListReader(FactReader):
+class _ListReader(PositionReader):
     """Keeps samples of each list, until two of them differ in shape."""
 
     def __init__(self) -> None:
-        super().__init__({}, False)
+        super().__init__({}, False, 0)
         self.samples: defaultdict[int, list[list[Any]]] = defaultdict(list)
         self.shapes: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)
 
@@ -94,7 +108,7 @@ class _ListReader(FactReader):
         if len(self.shapes[path]) == 1:
             self.samples[path].append([cell if _is_cell(cell) else ... for cell in cells])
             if not width:
-                self._read_grid(path, items, Grid(0, None, []), depth)
+                self.read_grid(path, items, Grid(0, None, []), depth)
 
 
 def _is_cell(value: object) -> bool:
