@@ -1,6 +1,7 @@
 """Every figure that the manual quotes: `python benchmarks`, or for some, `python benchmarks playouts search`.
 
 The manual is the list. Each script that a page names is run, under a heading that names the page.
+Those that have many games learned by self-play run only when they are named, or with `--all`.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+SLOW = ["selfplay_strength", "selfplay_planted", "selfplay_coverage"]
 
 
 def quoted() -> dict[str, list[str]]:
@@ -26,7 +28,9 @@ def main() -> str | None:
     pages = quoted()
     parser = argparse.ArgumentParser("python benchmarks", description="Print the figures that the manual quotes.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"only these, of: {', '.join(pages)}")
-    names = parser.parse_args().names or list(pages)
+    parser.add_argument("--all", action="store_true", help=f"also the slow ones: {', '.join(SLOW)}")
+    options = parser.parse_args()
+    names = options.names or [name for name in pages if options.all or name not in SLOW]
     if unknown := [name for name in names if name not in pages]:
         parser.error(f"there is no benchmark {unknown[0]!r}. There are: {', '.join(pages)}")
     failed = []
@@ -36,6 +40,8 @@ def main() -> str | None:
         if subprocess.run([sys.executable, f"benchmarks/{name}.py"], cwd=ROOT, check=False).returncode:
             failed.append(name)
         print(f"\nThat took {time.monotonic() - began:.0f} s.", flush=True)
+    if not (options.names or options.all):
+        print(f"\nLeft out, as they take over an hour together: {', '.join(SLOW)}. Name them, or add --all.")
     return f"These failed: {', '.join(failed)}." if failed else None
 
 
