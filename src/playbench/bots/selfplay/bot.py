@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from playbench.bots.basic import UniformBot
 from playbench.bots.selfplay.facts import MAX_OPTIONS, ONE
-from playbench.bots.selfplay.reader import PositionReader
+from playbench.bots.selfplay.reader import FactReader
 from playbench.core.chance import Chance, Word, mix
 from playbench.core.game import Game, winners_of
 from playbench.core.internals import decisions_asked, game_of, seated
@@ -18,7 +18,7 @@ from playbench.core.serialize import label
 if TYPE_CHECKING:  # these load numba
     from playbench.bots.selfplay.learned import LearnedBot, Survey
     from playbench.bots.selfplay.network import Workspace
-    from playbench.bots.selfplay.recording import Recorder
+    from playbench.bots.selfplay.recording import ExperienceRecorder
 
 # A floor is the least that an option's probability must be, as a share of the best's, for it to be picked at all.
 BEST_ONLY: Final = ONE
@@ -46,7 +46,7 @@ class NetworkBot(UniformBot):
         self._workspace = workspace
         self._entry = workspace.entry
         self._workspace_address = workspace.address
-        self._reader = PositionReader(survey.grids, survey.has_secrets, survey.goal)
+        self._reader = FactReader(survey.grids, survey.has_secrets, survey.goal)
         self._long_game = survey.long_game
         self._network_address = 0
         self._floor = BEST_ONLY
@@ -124,7 +124,7 @@ def _percent(share: float) -> str:
 class TrainingBot(NetworkBot):
     """Plays a seat in the games of a `Lesson`: as the learner, or as one of its earlier selves."""
 
-    def __init__(self, *, recorder: Recorder) -> None:
+    def __init__(self, *, recorder: ExperienceRecorder) -> None:
         super().__init__(recorder.workspace, recorder.survey)
         self._take_role = recorder.take_role
         self._end_episode = recorder.end_episode

@@ -52,7 +52,7 @@ PRODUCT_SCALE: Final = 0.125
 
 _MAX_TABLE_SIZE: Final = 1 << 15
 _MAX_FACTS: Final = 1 << 14
-_BUCKETS: Final = 1 << 10
+_CHAINS: Final = 1 << 10
 _MAX_STEP_FEATURES: Final = 1 << 18
 _EXACT_UP_TO: Final = 12
 
@@ -69,17 +69,18 @@ WORKSPACE: Final = np.dtype(
         ("layers", "f4", (FIRST_OPTION + MAX_OPTIONS, WIDTH)),
         ("logits", "f4", MAX_OPTIONS),
         ("probabilities", "f4", MAX_OPTIONS),
-        ("odds", "f4", MAX_OPTIONS),
-        ("option_words", "i8", MAX_OPTIONS),
+        ("odds", "f4", MAX_OPTIONS),  # the probabilities under a style
+        ("option_words", "i8", MAX_OPTIONS),  # what a style knows each option by
         ("value", "f8"),
         ("work", "i8"),
-        # The features of the position or of one option, while they are being added up.
+        # The features of the position or of one option, while they are being added up: each row's sum, and its key
+        # if it has buckets; a bit for each row that has a sum; and a bit for each word of those that has any.
         ("sums", "i8", (MAX_ROWS, 2)),
         ("marks", "u8", MAX_ROWS // 64),
         ("marked_words", "u8", MAX_ROWS // 64 // 64),
         # The position's facts that have a word, in chains by that word.
         ("facts", "i8", (_MAX_FACTS, 6)),
-        ("heads", "i4", _BUCKETS),
+        ("heads", "i4", _CHAINS),
         ("features", "u4", _MAX_STEP_FEATURES + 2 * MAX_ROWS + 2 * MAX_OPTIONS),
         # Where steps are recorded: each buffer's address, how much of it is used, and how much may be.
         ("step_buffer", "i8", 3),
@@ -150,6 +151,7 @@ def _find_row(space: Any, network: Any, key: int) -> int:
 
 @compiled
 def _add(space: Any, network: Any, key: int, amount: int, has_buckets: bool) -> None:
+    """Add to a feature's sum. If it `has_buckets`, each size of that sum is also a feature of its own."""
     space.work += 1
     row = _find_row(space, network, key)
     if row:
@@ -211,7 +213,7 @@ def _write_group(space: Any, network: Any, start: int) -> int:
 @compiled
 def _relate(space: Any, network: Any, subject: int, word: int, needed: int, rank: int, has_buckets: bool) -> None:
     """Add a feature for each fact of the position that has this word. Ranked cards are also compared."""
-    link = space.heads[word & (_BUCKETS - 1)]
+    link = space.heads[word & (_CHAINS - 1)]
     while link:
         fact = space.facts[link]
         link = fact[_NEXT]
@@ -245,9 +247,9 @@ def _index(space: Any, network: Any, numbers: Any) -> tuple[int, int]:
                 _add(space, network, _mix(whole, word), amount, field == FACT)
             if word != NO_WORD and rank != PRICE and links + 1 < _MAX_FACTS:
                 links += 1
-                fact, bucket = space.facts[links], word & (_BUCKETS - 1)
+                fact, chain = space.facts[links], word & (_CHAINS - 1)
                 fact[_PATH], fact[_FIELD], fact[_WORD], fact[_AMOUNT], fact[_RANK] = whole, field, word, amount, rank
-                fact[_NEXT], space.heads[bucket] = space.heads[bucket], links
+                fact[_NEXT], space.heads[chain] = space.heads[chain], links
     return at, links
 
 
@@ -271,7 +273,7 @@ def _encode(space: Any, network: Any, numbers: Any) -> int:
             if is_subject and field >= 0 and word != NO_WORD:
                 _relate(space, network, whole, word, amount, rank, field == ITSELF)
     for link in range(1, links + 1):
-        space.heads[space.facts[link, _WORD] & (_BUCKETS - 1)] = 0
+        space.heads[space.facts[link, _WORD] & (_CHAINS - 1)] = 0
     space.features[0] = options
     return _write_group(space, network, used)
 

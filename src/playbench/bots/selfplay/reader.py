@@ -1,4 +1,4 @@
-"""`PositionReader`, which writes down the facts of any game's position and options, with no code in the game.
+"""`FactReader`, which writes down the facts of any game's position and options, with no code in the game.
 
 It reads only what the seat's view shows: public attributes, what each part shows the seat, and the latest open moves.
 """
@@ -64,7 +64,7 @@ _NEIGHBOUR: Final = hash_text(":neighbour")
 _CONTENTS: Final = hash_text(":contents")
 
 
-class PositionReader:
+class FactReader:
     """Reads positions for one bot. The arguments are those of the game's `Survey`."""
 
     def __init__(self, grids: dict[int, Grid], recalls_moves: bool, goal: int) -> None:

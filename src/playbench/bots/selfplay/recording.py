@@ -69,7 +69,7 @@ class Experience:
         return cls(episodes, steps, features, unknown)
 
 
-class Recorder:
+class ExperienceRecorder:
     """The memory that all the `TrainingBot`s of one process share. A copy that is sent to another starts empty."""
 
     def __init__(self, survey: Survey) -> None:
@@ -82,7 +82,7 @@ class Recorder:
         self._ended: dict[tuple[int, int], tuple[int, tuple[float, float, float, int]]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Recorder, (self.survey,)
+        return ExperienceRecorder, (self.survey,)
 
     def start(self, lesson: Lesson) -> None:
         """Forget what was recorded, and have the bots play another lesson."""

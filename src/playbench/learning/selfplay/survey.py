@@ -8,7 +8,7 @@ from typing import Any, Final
 from playbench.bots.basic import UniformBot
 from playbench.bots.selfplay.grids import Grid
 from playbench.bots.selfplay.learned import Survey
-from playbench.bots.selfplay.reader import MAX_ITEMS, PositionReader
+from playbench.bots.selfplay.reader import MAX_ITEMS, FactReader
 from playbench.core.chance import Chance, game_key
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, game_of, parts_of, seated, secrets_known_to
@@ -90,7 +90,7 @@ class _Surveyor(Listener):
             self.has_secrets |= len(secrets_known_to(part, me.seat)) > len(secrets_known_to(part, SPECTATOR))
 
 
-class _ListReader(PositionReader):
+class _ListReader(FactReader):
     """Keeps samples of each list, until two of them differ in shape."""
 
     def __init__(self) -> None:

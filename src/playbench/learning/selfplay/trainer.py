@@ -25,8 +25,8 @@ _PULL_TO_AVERAGE: Final = 0.0, 0.2
 
 _MIN_LAMBDA: Final = 0.3
 _EPOCHS: Final = 3
-_MIN_BATCH_STEPS: Final = 512
-_MAX_BATCHES: Final = 16
+_BATCH_STEPS: Final = 512
+_MIN_BATCHES, _MAX_BATCHES = 4, 16
 _AVERAGE_MEMORY: Final = 0.95
 _STATISTICS_MEMORY: Final = 0.9
 _STEPS_MEASURED: Final = 2000
@@ -97,7 +97,7 @@ class Trainer:
         errors = gradient.estimate_advantages(steps, self._rewards.of(experience.episodes), decay)
         advantages = (errors - errors.mean()) / (errors.std() + 1e-9)
         targets = steps["value"] + errors
-        batches = min(max(1, len(steps) // _MIN_BATCH_STEPS), _MAX_BATCHES)
+        batches = min(max(_MIN_BATCHES, len(steps) // _BATCH_STEPS), _MAX_BATCHES, len(steps))
         for _ in range(_EPOCHS):
             for batch in np.array_split(self._random.permutation(len(steps)), batches):
                 gradient.add_gradients(

@@ -17,7 +17,7 @@ from playbench.bots.factory import BotSpec
 from playbench.bots.selfplay.bot import BEST_ONLY, GOOD_ONES, TrainingBot
 from playbench.bots.selfplay.learned import BotDetails, LearnedBot, Survey
 from playbench.bots.selfplay.network import Network
-from playbench.bots.selfplay.recording import Experience, Lesson, Recorder
+from playbench.bots.selfplay.recording import Experience, ExperienceRecorder, Lesson
 from playbench.core.chance import mix
 from playbench.core.errors import InputError, RulesError
 from playbench.learning.selfplay.rewards import Rewards
@@ -126,7 +126,7 @@ class _Course:
     """One training, from its first games to its last exam."""
 
     def __init__(self, job: Job, runner: Runner, budget: Budget, found: Survey, start: LearnedBot | None) -> None:
-        bots = [BotSpec("selfplay", TrainingBot, {"recorder": Recorder(found)})] * job.players
+        bots = [BotSpec("selfplay", TrainingBot, {"recorder": ExperienceRecorder(found)})] * job.players
         # Its own seed keeps these games apart from those of any run, in which the bot is judged.
         self._task = Task.of(replace(job, bots=bots, rotate=False, steers=(), seed=mix(job.seed + 1) >> 1), range(0))
         self._runner, self._budget, self._survey = runner, budget, found
