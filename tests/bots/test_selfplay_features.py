@@ -3,11 +3,14 @@
 from collections import Counter
 from copy import deepcopy
 from dataclasses import dataclass
+from enum import Flag
+from functools import cached_property
 
+import numpy as np
 import pytest
-from support import ROOT
+from support import ROOT, played
 
-from playbench import Chance, Deck, Dice, Game, Hand, Secret, param
+from playbench import Chance, Deck, Dice, Game, Hand, Market, Player, Record, Secret, param
 from playbench.bots.basic import UniformBot
 from playbench.bots.selfplay.grids import Grid, lines_through_blanks
 from playbench.bots.selfplay.reader import FactReader
@@ -225,3 +228,92 @@ def test_lines_are_found_through_gaps_and_stop_at_the_edge():
     board = ["1.11", "2...", ".2..", "...."]
     cells = [0 if cell == "." else int(cell) for row in board for cell in row]
     assert sorted(lines_through_blanks(cells, 4)) == [(1, 1, 3, 0), (14, 2, 2, 0)]
+
+
+class Veiled:
+    def __init__(self, side):
+        self._side = side
+
+    def __str__(self):
+        return self._side
+
+
+@dataclass
+class Ship:
+    name: str
+
+    @cached_property
+    def worth(self):
+        return 7
+
+
+class Collector(Player):
+    coins = 0
+
+
+class Oddments(Game[Collector]):
+    coins: int = param(5)
+    target: int = param(3, among=[3, 4], secret=True)
+
+    def prepare(self, book):
+        self.stock = ["wool"]
+
+    def setup(self):
+        self.team, self.ship, self.tile, self.coin = "red", Ship("sloop"), Record(name="tile", _trap=1), Veiled("heads")
+        self.fleets, self.flags = [np.zeros(2), np.ones(2)], Flag("Flags", "A B")(0)
+        self.market = Market([{"name": "rope", "coins": 2}], ["coins"])
+
+    def play_round(self):
+        self.players[0].score += 1
+        self.players[0].choose("go", "ab")
+
+    def is_over(self):
+        return self.round == self.target
+
+
+@pytest.mark.parametrize(
+    ("change", "is_seen"),
+    [
+        ("me.coins = 2", True),
+        ("game.team = 'blue'", True),
+        ("game.stock = ['salt']", True),
+        ("game.fleets[0][1] = 3", True),
+        ("game.market.set_price('rope', coins=3)", True),
+        ("game.ship.worth", False),
+        ("game.tile = Record(name='tile', _trap=2)", False),
+        ("game.coin._side = 'tails'", False),
+        ("game.target = 4", False),
+    ],
+)
+def test_it_reads_what_a_view_shows_and_no_more(change, is_seen):
+    found, game = surveyed(Oddments), played(Oddments)
+    me, reader = game.players[0], FactReader(found.grids, True, found.goal)
+    before = facts_of(me, reader=reader)
+    exec(change)
+    assert (facts_of(me, reader=reader) != before, found.goal) == (is_seen, 0)
+
+
+def test_options_with_nothing_public_are_known_by_their_labels():
+    me = played(Oddments).players[0]
+    assert facts_of(me, options=[Veiled("heads")]) == facts_of(me, options=["heads"])
+
+
+def test_a_game_that_is_too_long_to_survey_is_still_a_contest():
+    class Marathon(Game):
+        def play_round(self):
+            self.players[0].choose("step", "ab")
+
+        def is_over(self):
+            return self.round == 3200
+
+    found = surveyed(Marathon)
+    assert (found.is_contest, found.long_game) == (True, Marathon.max_decisions)
+
+
+def test_rules_that_fail_before_any_choice_are_not_said_to_offer_none():
+    class Broken(Glimpse):
+        def setup(self):
+            raise KeyError("hinge")
+
+    with pytest.raises(KeyError, match="hinge"):
+        surveyed(Broken)

@@ -159,7 +159,8 @@ def play_lesson(
     recorder = loaded.job.bots[0].arguments["recorder"]
     recorder.start(batch_options.lesson)
     batch = play(loaded, indexes, batch_options, *rest)
-    batch.experience = recorder.collect(loaded.job.seed, batch.indexes)
+    failed = {failure.index for failure in batch.failures}
+    batch.experience = recorder.collect(loaded.job.seed, [index for index in batch.indexes if index not in failed])
     return batch
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
+from typing import ClassVar
 
 from playbench import Board, Deck, Game, Hand, Player, Record, tracked
 
@@ -23,6 +25,11 @@ class Pawn:
     at: str
     strength: float
     load: list
+    kinds: ClassVar[int] = 2
+
+    @cached_property
+    def reach(self):
+        return self.kinds
 
 
 class Trader(Player):
@@ -38,6 +45,7 @@ class Jumble(Game[Trader]):
     cells = [-1] * 9
 
     def prepare(self, book):
+        self.tolls, self.weather = (1, 2), "fair"
         self.roads = Board({"mill": ["ford"], "ford": ["inn"], "inn": []})
 
     def setup(self):
@@ -64,8 +72,9 @@ class Jumble(Game[Trader]):
             if cell is not None:
                 self.cells[cell] = player.seat
             player.gold -= verb == "buy"
-            player.stores["salt"] += 1
+            player.stores["salt"] += pawn.reach
             player.score += len(pawn.load) + (thing is player) + self.chance.random()
+        self.weather = self.chance.pick(["fair", "foul"])
         self.rotate_players()
 
     def is_over(self):

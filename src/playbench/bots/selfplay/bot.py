@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # these load numba
 
 # A floor is the least that an option's probability must be, as a share of the best's, for it to be picked at all.
 BEST_ONLY: Final = ONE
+NEAR_TIES: Final = ONE // 2
 GOOD_ONES: Final = ONE // 8
 ANY_OPTION: Final = 0
 
@@ -90,7 +91,8 @@ class SelfPlayBot(NetworkBot):
         super().__init__(learned.new_workspace(), learned.details.survey)
         self._network = learned.memory
         self._network_address = self._network.address
-        self._floor = GOOD_ONES if learned.details.mixes else BEST_ONLY
+        details = learned.details
+        self._floor = GOOD_ONES if details.mixes else NEAR_TIES if details.survey.has_secrets else BEST_ONLY
 
     def explain(self) -> tuple[float, str]:
         """Return the probability that the network gives the last choice, which is no probability of winning."""

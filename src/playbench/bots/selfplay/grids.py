@@ -17,7 +17,7 @@ class Grid(NamedTuple):
     blank: Any
     """What most of its cells hold."""
     marks: list[Any]
-    """The value that stands for each seat, if its other cells hold nothing else."""
+    """The kinds of piece, if there is one for each seat. They are taken to be in the order of the seats."""
 
 
 def add_lines(facts: Facts, path: int, cells: list[int], width: int, is_nested: bool) -> None:

@@ -1,9 +1,10 @@
 """The words and the fields of single items: cards, numbers, texts, players and a game's own objects."""
 
+import inspect
 import sys
 from collections.abc import Callable
 from enum import Enum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import SimpleNamespace
 from typing import Any, Final
 
@@ -20,7 +21,7 @@ from playbench.bots.selfplay.facts import (
     hash_text,
     word_of_number,
 )
-from playbench.core.declarations import starting_values
+from playbench.core.declarations import SETTINGS, TRACKER_PREFIX, is_constant, starting_values
 from playbench.core.player import Player
 from playbench.core.record import Record
 from playbench.core.serialize import attributes, label
@@ -69,7 +70,7 @@ class ItemReader:
         if type(value) is str:
             return self.hash(value)
         if isinstance(value, Enum):
-            return self.hash(value.name)
+            return self.hash(value.name or "")
         if isinstance(value, (int, float)):
             return word_of_number(amount_of(value) // ONE)
         if isinstance(value, Player):
@@ -117,7 +118,7 @@ class ItemReader:
             return [ITSELF, word, ONE, NO_RANK, *self._named_fields(named)]
         if hasattr(item, "tolist"):  # one of NumPy's numbers
             return self._find_fields(item.tolist())
-        return [ITSELF, _NOTHING if is_part(item) else self.hash(label(item)), ONE, NO_RANK]
+        return [ITSELF, _NOTHING if is_games_own(type(item)) else self.hash(label(item)), ONE, NO_RANK]
 
     def _named_fields(self, named: list[tuple[str, Any]]) -> list[int]:
         """Return an object's numbers, words and amounts. Its rank goes with each word, so that suits are compared."""
@@ -171,13 +172,29 @@ def public_fields(item: Any) -> list[tuple[str, Any]]:
     if isinstance(item, dict):
         return [(name, value) for name, value in item.items() if isinstance(name, str)]
     if isinstance(item, Record):
-        return list(vars(item).items())
+        return [(name, value) for name, value in vars(item).items() if not name.startswith("_")]
     if isinstance(item, tuple):
         names = field_names(type(item))
         return [(names[at] if names else str(at), item[at]) for at in range(min(len(item), _MAX_TUPLE_LENGTH))]
     if not is_games_own(type(item)) or is_part(item):
         return []
-    return [(name, value) for name, value in attribute_items(item) if name[0] != "_" and not name.isupper()]
+    return [(name, value) for name, value in attribute_items(item) if attribute_key(type(item), name) != 0]
+
+
+@lru_cache(maxsize=4096)
+def attribute_key(kind: type, name: str) -> int:
+    """Return the hash of an attribute's name, or 0 if it is private, a constant or a cache."""
+    name = name.removeprefix(TRACKER_PREFIX)
+    is_cache = isinstance(inspect.getattr_static(kind, name, None), cached_property)
+    is_fixed = any(is_constant(name, inspect.get_annotations(base).get(name, "")) for base in kind.__mro__)
+    return 0 if name.startswith("_") or is_cache or (is_fixed and name not in SETTINGS) else hash_text(name)
+
+
+def is_opaque(option: object) -> bool:
+    """Return whether an option is a game's own object with nothing public, so that only its label tells it apart."""
+    if option is None or isinstance(option, (str, int, tuple, Record, dict, list, Player, Enum)):
+        return False
+    return is_games_own(type(option)) and not is_part(option) and not public_fields(option)
 
 
 def is_key(value: object) -> bool:
@@ -196,6 +213,7 @@ def field_names(kind: type) -> tuple[str, ...]:
     return tuple(getattr(kind, "_fields", ()))
 
 
+@lru_cache(maxsize=256)
 def is_games_own(kind: type) -> bool:
     """Return whether a class may be a game's own, as opposed to one of Python's or of NumPy's."""
     return kind is SimpleNamespace or kind.__module__.partition(".")[0] not in (*sys.stdlib_module_names, "numpy")

@@ -54,7 +54,7 @@ class BotDetails:
     games: int
     """How many games it has learned from, in all."""
     mixes: bool
-    """Whether it picks at random among its good options, so as not to be read. If not, it takes the best."""
+    """Whether it picks at random among its good options, so as not to be read, and not only among near ties."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,15 +24,24 @@ from playbench.bots.selfplay.facts import (
     word_of_pair,
 )
 from playbench.bots.selfplay.grids import Grid, add_lines
-from playbench.bots.selfplay.items import ItemReader, attribute_items, is_key, is_part, public_fields
+from playbench.bots.selfplay.items import (
+    ItemReader,
+    attribute_items,
+    attribute_key,
+    is_key,
+    is_opaque,
+    is_part,
+    public_fields,
+)
 from playbench.core.chance import to_list
-from playbench.core.declarations import SETTINGS, TRACKER_PREFIX, Tracker, is_constant
+from playbench.core.declarations import SETTINGS, Tracker
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game, score_lead
 from playbench.core.internals import factory_of, game_of, picked_so_far, referee_of, seated, seen_from
 from playbench.core.part import Part
 from playbench.core.player import Player
 from playbench.core.referee import MOVES_RECALLED
+from playbench.core.serialize import label
 
 MAX_ITEMS: Final = 400
 """Of a larger collection, only the size is read."""
@@ -40,8 +49,9 @@ _MAX_DEPTH: Final = 5
 _OUT_OF_REACH: Final = 5
 """Being so many resources short of a price is the same as being any more."""
 
-_NOT_READ: Final = frozenset({*Game.__annotations__, *SETTINGS, "name", "seat", "team"})
-_UNCHANGING_IN_PARTS: Final = frozenset({"part", "spaces", "links", "points", "shape", "loop", "price"})
+_GAME_FRAMEWORK: Final = frozenset({*Game.__annotations__, *SETTINGS})
+_PLAYER_FRAMEWORK: Final = frozenset({"name", "seat", "team"})
+_UNCHANGING_IN_PARTS: Final = frozenset({"part", "spaces", "links", "points", "shape", "loop"})
 
 _DECISION: Final = hash_text(":decision")
 _SEAT: Final = hash_text(":seat")
@@ -74,7 +84,10 @@ class FactReader:
         self._recalls_moves = recalls_moves
         self._goal = goal
         self._factory: GameFactory | None = None
-        self._attribute_keys: dict[str, int] = {}
+        self._game_keys: dict[str, int] = {}
+        """The `attribute_key` of each name that has been met."""
+        self._player_keys: dict[str, int] = {}
+        self._shared: dict[str, Any] = {}
         self._boards: list[Any] = []
         # The rest is about the position that is being read.
         self._still_to_score = 0
@@ -100,9 +113,10 @@ class FactReader:
         self._read_items(_PICKED, picked_so_far(me), 0)
         if self._recalls_moves:
             self._read_moves(game)
-        self._read_attributes(_TABLE, game, True)
+        self._read_table(game)
         for player in players:
             self._read_player(player, me)
+        self._is_within_reach = False
         if len(game.players) < len(players) or any(game.players[seat].seat != seat for seat in range(len(players))):
             for place, player in enumerate(game.players):
                 facts.add(extend(self._items.word_of_seat(player.seat), _PLACE_IN_TURN), ONE * (place + 1))
@@ -110,12 +124,14 @@ class FactReader:
     def read_option(self, decision: str, option: object) -> None:
         """Add the facts of the next option, after those of the position."""
         self.facts.begin(OPTION, 0)
-        self._describe(self._items.hash(decision), option, 0)
+        self._describe(self._items.hash(decision), label(option) if is_opaque(option) else option, 0)
 
     def _adopt(self, factory: GameFactory) -> None:
-        """Get ready for some rules. What all their games share tells nothing, and secret parameters are among it."""
+        """Get ready for some rules."""
         self._factory = factory
-        self._attribute_keys = dict.fromkeys([*_NOT_READ, *factory.parameters, *factory.prepared], 0)
+        self._game_keys = dict.fromkeys([*_GAME_FRAMEWORK, *factory.secret_parameters], 0)
+        self._player_keys = dict.fromkeys(_PLAYER_FRAMEWORK, 0)
+        self._shared = factory.parameters | factory.prepared
         self._boards = [
             board
             for name, board in factory.prepared.items()
@@ -142,14 +158,27 @@ class FactReader:
 
     # The values of a position.
 
-    def _read_attributes(self, path: int, holder: object, is_subject: bool) -> None:
-        keys = self._attribute_keys
-        for name, value in attribute_items(holder):
+    def _read_table(self, game: Game[Any]) -> None:
+        """Add the game's attributes. Parameters and prepared data tell nothing, unless the rules have replaced them."""
+        keys, shared = self._game_keys, self._shared
+        for name, value in attribute_items(game):
             key = keys.get(name)
             if key is None:
-                key = keys[name] = attribute_key(name)
+                key = keys[name] = attribute_key(type(game), name)
+            if key != 0 and not (name in shared and _is_same(value, shared[name])):
+                self._read(extend(_TABLE, key), value, True, 0)
+
+    def _read_attributes(self, path: int, player: Player, is_subject: bool) -> None:
+        for name, value in attribute_items(player):
+            key = self._key_of(player, name)
             if key != 0:
                 self._read(extend(path, key), value, is_subject, 0)
+
+    def _key_of(self, player: Player, name: str) -> int:
+        key = self._player_keys.get(name)
+        if key is None:
+            key = self._player_keys[name] = attribute_key(type(player), name)
+        return key
 
     def _read(self, path: int, value: Any, is_subject: bool, depth: int) -> None:
         """Add the facts of any value. If it `is_subject`, it is also related to the rest of the position."""
@@ -235,9 +264,9 @@ class FactReader:
             cell = cells[at]
             place = word_of_pair(at // grid.width, at % grid.width) if is_nested else word_of_number(at)
             if not grid.marks:
-                if isinstance(cell, (int, float)) or cell != grid.blank:
+                if not (type(cell) is str and cell == grid.blank):
                     self._read_entry(path, place, cell, depth)
-            elif cell in grid.marks:
+            elif (cell is None or isinstance(cell, (int, str))) and cell in grid.marks:
                 pieces.append(self._items.word_of_seat(grid.marks.index(cell)))
                 self.facts.add(extend(path, pieces[-1]), ONE, place)
             else:
@@ -265,8 +294,8 @@ class FactReader:
         elif value is None or depth > _MAX_DEPTH:
             pass
         elif isinstance(value, dict):
-            for name, inner in value.items():
-                if depth == 0 or name not in _UNCHANGING_IN_PARTS:
+            if len(value) <= MAX_ITEMS:
+                for name, inner in value.items():
                     self._read_entry(extend(path, self._items.word(name)), key, inner, depth + 1)
         elif isinstance(value, (list, set, deque)):
             self.facts.add(extend(path, SIZE), ONE * len(value), key)
@@ -336,7 +365,7 @@ class FactReader:
         """Add up the numbers in the seat's own dicts by their keys, which is what prices are compared with."""
         self._resources.clear()
         for name, held in attribute_items(me):
-            if isinstance(held, dict) and name[0] != "_" and not name.isupper() and len(held) <= MAX_ITEMS:
+            if isinstance(held, dict) and self._key_of(me, name) != 0 and len(held) <= MAX_ITEMS:
                 for key, count in held.items():
                     if isinstance(key, (str, Enum)) and type(count) is int:
                         word = self._items.word(key)
@@ -358,7 +387,7 @@ class FactReader:
                         self.facts.link(shortfall, fields[at + 1])
 
 
-def attribute_key(name: str) -> int:
-    """Return the hash of an attribute's name, or 0 if it is private or a constant."""
-    name = name.removeprefix(TRACKER_PREFIX)
-    return 0 if name[0] == "_" or is_constant(name) else hash_text(name)
+def _is_same(value: object, original: object) -> bool:
+    if isinstance(original, (int, float, str, tuple, frozenset, range)):
+        return type(value) is type(original) and value == original
+    return value is original

@@ -6,7 +6,7 @@ from typing import Any
 from playbench.bots import trees
 from playbench.bots.search import rollout
 from playbench.bots.selfplay import bot as selfplay
-from playbench.bots.selfplay import facts, items, reader
+from playbench.bots.selfplay import facts, items
 from playbench.bots.trees import Tree
 from playbench.compiler.library.registry import c, left_to_python, pure, replaces
 from playbench.core import chance, errors, record, redeal, serialize, stakes, view
@@ -27,7 +27,7 @@ pure(rollout.has_own_evaluate)
 pure(serialize.canonical)
 pure(record.identifier)
 pure(facts.hash_text)
-pure(reader.attribute_key)
+pure(items.attribute_key)
 pure(items.field_names)
 pure(items.is_games_own)
 pure(items.is_frozen)

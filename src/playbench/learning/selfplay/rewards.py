@@ -5,7 +5,7 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
-_LEAD_WEIGHTS: Final = 0.8, 0.2
+_LEAD_WEIGHTS: Final = 0.8, 0.05
 """At the start of training and at its end. The lead is the steadier guide, but the win is what counts."""
 _MEMORY: Final = 0.8
 _MAX_DEVIATIONS: Final = 3.0

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter, defaultdict
-from contextlib import suppress
 from typing import Any, Final
 
 from playbench.bots.basic import UniformBot
@@ -29,15 +28,20 @@ def survey(loaded: LoadedJob) -> Survey | None:
     """Play some random games, which are the same for every seed. Return None if they offered no choice of options."""
     factory, surveyor = loaded.factory, _Surveyor()
     lengths: list[int] = []
+    errors: list[Exception] = []
     while len(lengths) < _MAX_GAMES and sum(lengths) < _MAX_DECISIONS:
         referee = ListeningReferee(factory.game_class, [UniformBot() for _ in range(factory.players)], surveyor)
         referee.max_decisions = min(referee.max_decisions, _MAX_DECISIONS)
         loaded.shared_progress[0] = len(lengths)
         game = factory.new_game(Chance(game_key(0, len(lengths))), referee)
-        with suppress(Exception):  # the games of the lessons will show what fails
+        try:
             referee.play(game)
+        except Exception as error:  # the lessons will show what fails, if there are any
+            errors.append(error)
         lengths.append(decisions_asked(game))
     if not surveyor.choices:
+        if len(errors) == len(lengths):
+            raise errors[0]
         return None
     lists = surveyor.lists
     grids = {
@@ -46,10 +50,18 @@ def survey(loaded: LoadedJob) -> Survey | None:
         for length, width in shapes
         if len(shapes) == 1 and 1 < length <= MAX_ITEMS
     }
-    goals = [value for value in factory.parameters.values() if type(value) is int and surveyor.ends_at(value)]
-    goal = max(goals, default=0)
-    has_secrets = surveyor.has_secrets or factory.game_class.hides_from_bots
-    return Survey(grids, has_secrets, surveyor.is_contest, goal, _LONG_GAME * max(*lengths, 25))
+    public = [value for name, value in factory.parameters.items() if name not in factory.secret_parameters]
+    goal = max((value for value in public if type(value) is int and surveyor.ends_at(value)), default=0)
+    game_class = factory.game_class
+    is_contest = surveyor.is_contest
+    if len(errors) == len(lengths):  # no game has ended to show it
+        is_contest = game_class.is_won is Game.is_won and _has_rivals(game)
+    long_game = _LONG_GAME * max(*lengths, 25) if max(lengths) < _MAX_DECISIONS else game_class.max_decisions
+    return Survey(grids, surveyor.has_secrets or game_class.hides_from_bots, is_contest, goal, long_game)
+
+
+def _has_rivals(game: Game[Any]) -> bool:
+    return len({("team", one.team) if one.team is not None else one.seat for one in seated(game)}) > 1
 
 
 class _Surveyor(Listener):
@@ -81,7 +93,7 @@ class _Surveyor(Listener):
 
     def on_end(self, game: Game[Any]) -> None:
         self._last_rounds.append((self._best_before_round, max(player.score for player in seated(game))))
-        self.is_contest |= game.is_won() is None and any(game.opponents(player) for player in seated(game))
+        self.is_contest |= game.is_won() is None and _has_rivals(game)
 
     def _read(self, me: Player, decision: str, about: object) -> None:
         self.lists.read_position(me, decision, about)

@@ -23,6 +23,8 @@ _TRUST_IN_VALUE: Final = 6.0, 16.0
 _PULL_TO_AVERAGE: Final = 0.0, 0.2
 """How far the weights move to their running average after each block. That damps the circling of bluff and call."""
 
+_PLENTY_OF_EPISODES: Final = 800
+"""With fewer in a block it is still learning the basics at the end, so it is pulled less, and goes more by the lead."""
 _MIN_LAMBDA: Final = 0.3
 _EPOCHS: Final = 3
 _BATCH_STEPS: Final = 512
@@ -87,12 +89,10 @@ class Trainer:
         if not len(steps):
             return
         progress = progress if self._is_new else _HEAD_START + (1 - _HEAD_START) * progress
-        rate, bonus, trust, pull = (
-            start + (end - start) * progress
-            for start, end in (_LEARNING_RATE, _ENTROPY_BONUS, _TRUST_IN_VALUE, _PULL_TO_AVERAGE)
-        )
+        rate, bonus, trust = (_at(progress, pair) for pair in (_LEARNING_RATE, _ENTROPY_BONUS, _TRUST_IN_VALUE))
+        refinement = progress * min(1, len(experience.episodes) / _PLENTY_OF_EPISODES)
         self._standardise(experience)
-        self._rewards.follow(experience.episodes, progress)
+        self._rewards.follow(experience.episodes, refinement)
         decay = max(_MIN_LAMBDA, 1 - trust / (len(steps) / len(experience.episodes)) ** 1.5)
         errors = gradient.estimate_advantages(steps, self._rewards.of(experience.episodes), decay)
         advantages = (errors - errors.mean()) / (errors.std() + 1e-9)
@@ -106,7 +106,7 @@ class Trainer:
                 gradient.adam(parameters, rows, len(batch), rate)
         self._blocks += 1
         weights, average = parameters.weights[:rows], self._average[:rows]
-        weights += (average - weights) * np.float32(pull)
+        weights += (average - weights) * np.float32(_at(refinement, _PULL_TO_AVERAGE))
         average += (weights - average) * np.float32(max(1 - _AVERAGE_MEMORY, 1 / self._blocks))
 
     def _standardise(self, experience: Experience) -> None:
@@ -130,3 +130,7 @@ class Trainer:
             weights = self._random.normal(0, _FIRST_WEIGHTS, (len(new), WIDTH)) * scales[new, None]
             parameters.weights[FIRST_FEATURE + new] = weights
             parameters.weights[HIDDEN_BIAS] -= (weights * means[new, None]).sum(axis=0)
+
+
+def _at(progress: float, schedule: tuple[float, float]) -> float:
+    return schedule[0] + (schedule[1] - schedule[0]) * progress

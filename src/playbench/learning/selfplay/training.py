@@ -38,12 +38,13 @@ _PLAIN_SECONDS_PER_WORK: Final = 15e-6
 
 _BLOCKS: Final = 250
 _MIN_BLOCKS: Final = 20
-_MIN_BLOCK_WORK: Final = 60_000
+_MIN_BLOCK_WORK, _MAX_BLOCK_WORK = 60_000, 2_000_000
 _MIN_BLOCK_GAMES: Final = 8
 _RIVAL_SHARE: Final = 0.25
 """With three sides or more, a bot that meets only itself learns habits that work only against itself."""
 _SELF_EVERY: Final = 10
 """The network is kept as a rival after so many blocks."""
+_MAX_SELVES: Final = 40
 
 _STAGES: Final = 10
 _EXAM_SHARE: Final = 0.005
@@ -159,7 +160,8 @@ class _Course:
                 block = self._play_block(lesson, self._block_size(block))
                 update.result()
                 if self._blocks % _SELF_EVERY == 0:
-                    self._selves.append(self._trainer.network())
+                    earlier = self._selves if len(self._selves) < _MAX_SELVES else self._selves[::2]
+                    self._selves = [*earlier, self._trainer.network()]
                 if len(self._kept) < int(_STAGES * self._spent()) < _STAGES:
                     self._end_stage()
                 on_progress(self._progress())
@@ -206,7 +208,8 @@ class _Course:
     def _block_size(self, last: Experience) -> int:
         work_per_game = self._work_per_game(last)
         games = min(self._budget.work / work_per_game, self._budget.games)
-        size = max(games / _BLOCKS, min(_MIN_BLOCK_WORK / work_per_game, games / _MIN_BLOCKS), _MIN_BLOCK_GAMES)
+        usual = min(games / _BLOCKS, _MAX_BLOCK_WORK / work_per_game)
+        size = max(usual, min(_MIN_BLOCK_WORK / work_per_game, games / _MIN_BLOCKS), _MIN_BLOCK_GAMES)
         return int(min(size, self._budget.games - self._games))
 
     def _work_per_game(self, block: Experience) -> float:
