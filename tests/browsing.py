@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import need
 
 TIMEOUT_MS = 120_000
+"""A page may be waiting for its server to compile or to learn, on a busy machine. Only a failure waits this long."""
 DISABLED_FEATURES = (
     # The browser's own toolbar, which costs more in each new window than a page of ours does.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"

@@ -224,10 +224,9 @@ def test_saved_rules_are_played_to_the_same_place_and_faults_are_placed(visit, p
 def test_two_cottages_are_still_built_after_libreoffice_has_saved_their_points(visit, project, tmp_path):
     need(soffice := shutil.which("soffice"), "LibreOffice")
     page = visit("/simulator?game=town&bot=you&bot=default&seed=1")
-    cottages = page.locator("#choices").get_by_role("button", name="Cottage")
-    expect(cottages).to_have_count(2)
+    expect(page.locator("#own .card", has_text="Cottage")).to_have_count(2)  # equal options, which share a button
     for move in (2, 4):
-        cottages.last.click()
+        page.locator("#choices").get_by_role("button", name="Cottage").click()
         at_move(page, move)
     page.get_by_label("To the start").click()  # the moves that lie ahead are kept too
 
