@@ -21,6 +21,7 @@ MODULES = ["playbench", "playbench.hidden_rules", "playbench.envs", "playbench.l
 MADE_BY_PLAYBENCH = {"playbench.Match", "playbench.Result", "playbench.Report", "playbench.Decision"}
 INNER_WORKINGS = re.compile(
     r"\(RuleSet\)\.(atoms|rows|skipped)|\(BoardSource\)\.(?!dealt)|\(Failure\)\.(is_lost|place)|\(Checkup\)\.lines"
+    r"|\(Explanation\)\."
 )
 """Members that the manual leaves out, of classes that users are only handed."""
 PAGES_OWN = re.compile(r"/lab$|/static|/editions/|/lab/desk/|.*/getSurvey$")

@@ -81,6 +81,9 @@ def test_json_keys(write):
     write_list("data", "faulty/a", {"max_boards": "three"})
     write_list("data", "faulty/b")
     rules = [write("(color:rde) (bucket:p + 1) (color:blue)", "stalling.txt"), write("(color:", "broken.txt")]
+    learned = json_of("learn", "pig", *FEW, "--compile", "never")
+    for decision in learned["explanation"]["decisions"]:
+        decision["imitation"] = None  # whether it has any rules depends on what was learned
     printed = {
         "view": match.view(1),
         "list": json_of("list", "pig"),
@@ -92,6 +95,7 @@ def test_json_keys(write):
         "compare": json_of("compare", "pig", "--b", "goal=30", *FEW),
         "tune": json_of("tune", "pig", "--vary", "head_start=0..1", "--target", "fair-seats", *FEW),
         "train": json_of("train", "costume", "--from-bot", "tree", "--games", 1, "--depth", 1),
+        "learn": learned,
         "lab check RULE": [json_of("lab", "check", rule) for rule in rules],
         "lab check PLAN": json_of("lab", "check", "faulty", "--lab-data", "data"),
         "lab dry-run": json_of("lab", "dry-run", "demo", "--participants", 1, "--out", "dry", "--keep-db", "lab.db"),
