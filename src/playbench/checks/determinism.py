@@ -247,19 +247,21 @@ class _Tracer(Bot):
         return pick
 
 
-def check_reruns(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[Trace]]:
+def check_reruns(loaded: LoadedJob, seconds: float = math.inf, effort: float = 1) -> tuple[list[Finding], list[Trace]]:
     """Check that games come out the same when played again, and when their bots' answers are only fed back.
 
     It plays as many as `seconds` allow, and returns any fault and the games. It compares moves and outcomes alone, so
-    it covers many games quickly, and lets pass a cache or a count that changes nothing.
+    it covers many games quickly, and lets pass a cache or a count that changes nothing. `effort` is the share of the
+    usual sample.
     """
     before, traces = _global_state(loaded), list[Trace]()
-    with time_budget(seconds / 3):
+    max_decisions = math.ceil(effort * _MAX_DECISIONS)
+    with time_budget(effort * seconds / 3):
         decisions = 0
-        while len(traces) < _MAX_GAMES and decisions < _MAX_DECISIONS:
+        while len(traces) < effort * _MAX_GAMES and decisions < max_decisions:
             heartbeat(loaded)
             traces.append(Trace())
-            _play(loaded, len(traces) - 1, traces[-1], max_answers=_MAX_DECISIONS - decisions)
+            _play(loaded, len(traces) - 1, traces[-1], max_answers=max_decisions - decisions)
             decisions += len(traces[-1].answers)
     again = _play_again(loaded, traces)
     if faults := loaded.faults():

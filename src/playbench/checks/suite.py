@@ -92,7 +92,7 @@ def check(
         for one in [job, *by_strategy]:
             if not findings:
                 steps = math.ceil(effort * determinism.TRANSCRIBED_STEPS / (1 if one is job else len(by_strategy)))
-                findings = _repeat(workers, one, steps, reached, is_random=one is job)
+                findings = _repeat(workers, one, steps, effort, reached, is_random=one is job)
         if RANDOM_PLAY not in {finding.check for finding in findings}:
             workers[0].set_job(pack(job))
             names, public = workers[0].call(check_names)
@@ -136,7 +136,9 @@ def _play(pool: LocalPool, job: Job, games: int, warnings: dict[Finding, None]) 
     ]
 
 
-def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool) -> list[Finding]:
+def _repeat(
+    workers: list[Worker], job: Job, steps: int, effort: float, reached: set[str], is_random: bool
+) -> list[Finding]:
     """Run the checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
     for worker in workers:
         worker.set_job(pack(job))
@@ -150,7 +152,7 @@ def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_r
         findings = first.call(determinism.check_replay, transcripts, not is_random)
         reached.add(REPLAY)
     if not findings and not job.looks_ahead:
-        findings, _ = first.call(check_reruns, _MAX_SECONDS)
+        findings, _ = first.call(check_reruns, _MAX_SECONDS, effort)
     return findings
 
 
