@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, cli
+from commanding import command
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -28,8 +29,8 @@ def test_examples(page, write):
         elif language == "python":
             exec(compile(text, page.name, "exec"), namespace)
         else:
-            for command, *shown in (session.splitlines() for session in text.split("$ playbench ")[1:]):
-                done = cli(*shlex.split(command))
+            for words, *shown in (session.splitlines() for session in text.split("$ playbench ")[1:]):
+                done = command(*shlex.split(words))
                 assert done.returncode == 0, done.stdout + done.stderr
                 printed = [line.split() for line in done.stdout.splitlines()]
                 assert [line for line in shown if line.split() not in printed] == [], done.stdout
@@ -57,5 +58,5 @@ def test_one_command_runs_every_benchmark():
 
 
 def test_ci_runs_the_readmes_test_command():
-    [command] = [line for line in Path(PAGES[0]).read_text(encoding="utf-8").splitlines() if "bin/pytest" in line]
-    assert command in (ROOT / ".ci" / "run").read_text(encoding="utf-8")
+    [shown] = [line for line in Path(PAGES[0]).read_text(encoding="utf-8").splitlines() if "bin/pytest" in line]
+    assert shown in (ROOT / ".ci" / "run").read_text(encoding="utf-8")

@@ -37,9 +37,9 @@ class Planted(Game):
 """
 
 
-def check(write, body="pass", strategy="", top=""):
+def check(write, body="pass", strategy="", top="", games=30):
     body, strategy = textwrap.indent(textwrap.dedent(body), " " * 8), textwrap.dedent(strategy)
-    return playbench.check(write(CARD_GAME.format(body=body, strategy=strategy, globals=top)), 30)
+    return playbench.check(write(CARD_GAME.format(body=body, strategy=strategy, globals=top)), games)
 
 
 FAULTS = {
@@ -134,7 +134,7 @@ def test_a_sound_game_passes(write, game):
 
 
 def test_a_hand_that_is_drawn_face_up_gets_a_warning(write):
-    checkup = check(write, "first.spare = Hand(first, self.deck.draw_many(1))")
+    checkup = check(write, "first.spare = Hand(first, self.deck.draw_many(1))", games=5)
     assert (checkup.ok, [finding.problem.split("`")[1] for finding in checkup.findings]) == (True, ["player.spare"])
 
 
@@ -153,7 +153,7 @@ def test_a_strategy_that_uses_the_games_luck_is_named(write):
     ],
 )
 def test_what_may_be_meant_is_only_a_warning(write, body, warning):
-    checkup = check(write, body)
+    checkup = check(write, body, games=5)
     assert checkup.ok
     assert warning in repr(checkup)
 

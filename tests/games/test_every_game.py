@@ -15,6 +15,8 @@ import playbench
 from playbench.loader.find_game import bundled_games, find_game
 
 GAMES = sorted(bundled_games())
+WITHOUT_SECRETS = {"connect-four", "costume", "golf", "pig", "tic-tac-toe"}
+"""It is leaks that take a large sample to find."""
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 
 
@@ -22,7 +24,8 @@ PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 def test_it_passes_check(game):
     short_hole = BRIEF["golf"] | {"stroke_cap": 3}
     fewer = {"golf": {"players": 2, "params": short_hole}}
-    checkup = playbench.check(game, 10, **{"params": BRIEF.get(game)} | fewer.get(game, {}))
+    games = 3 if game in WITHOUT_SECRETS else 10
+    checkup = playbench.check(game, games, **{"params": BRIEF.get(game)} | fewer.get(game, {}))
     assert set(checkup.outcomes.values()) == {"passed"}, checkup
     assert checkup.findings == []
 

@@ -25,8 +25,8 @@ def _c_compiler():
     need_c_compiler()
 
 
-def compiled_and_plain(game, games, **options):
-    compiled = playbench.run(game, games, compile="always", workers=2, quiet=True, **options)
+def compiled_and_plain(game, games, workers=1, **options):
+    compiled = playbench.run(game, games, compile="always", workers=workers, quiet=True, **options)
     plain = playbench.run(game, games, compile="never", workers=1, quiet=True, **options)
     assert json.dumps(figures(compiled)) == json.dumps(figures(plain))
     return compiled
@@ -34,7 +34,7 @@ def compiled_and_plain(game, games, **options):
 
 @pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"hidden-rules"}))  # whose time goes on a library
 def test_a_bundled_game_gives_identical_figures_compiled_or_plain(game):
-    result = compiled_and_plain(game, 60, seed=2**63 - 1, params=BRIEF.get(game, {}))
+    result = compiled_and_plain(game, 60, workers=2, seed=2**63 - 1, params=BRIEF.get(game, {}))
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
 
 
@@ -118,12 +118,14 @@ def test_every_feature_compiles_and_a_failure_is_still_placed(write):
         if __name__ == "__main__":
             raise SystemExit
     """)
-    result = compiled_and_plain("game.py", 2000, bots="default:0.9,random,default", rotate=True, params={"rate": 2})
+    result = compiled_and_plain(
+        "game.py", 2000, workers=2, bots="default:0.9,random,default", rotate=True, params={"rate": 2}
+    )
     assert (result.compiled, result.notices) == (True, [])
     assert [(failure.kind, failure.place) for failure in result.failures] == [("crash", "game.py, line 63")]
     assert result.stats["bag"].frequencies.keys() == {"007", "a"}
     Path("game.py").write_text(Path("game.py").read_text().replace("between(0, 99)", "between(1, 99)"))
-    searching = compiled_and_plain("game.py", 20, bots="mcts:15,greedy:2,default")
+    searching = compiled_and_plain("game.py", 20, workers=2, bots="mcts:15,greedy:2,default")
     assert (searching.compiled, searching.failed, searching.notices) == (True, 0, [])
 
 
@@ -281,7 +283,7 @@ def test_a_bot_from_an_installed_package_plays_natively(write):
 
 def test_a_game_that_falls_back_costs_only_itself(write):
     game = write(SIMPLE.format("self.players[0].score = 7 ** (300 if self.chance.roll(20) == 1 else 2) % 11"))
-    result = compiled_and_plain(game, 400)
+    result = compiled_and_plain(game, 400, workers=2)
     assert (result.compiled, result.failed) == (True, 0)
     assert ["game.py, line 7: a whole number outgrows" in notice for notice in result.notices] == [True]
 
