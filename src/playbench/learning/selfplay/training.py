@@ -42,6 +42,8 @@ _MIN_BLOCK_WORK, _MAX_BLOCK_WORK = 60_000, 2_000_000
 _MIN_BLOCK_GAMES: Final = 8
 _RIVAL_SHARE: Final = 0.25
 """With three sides or more, a bot that meets only itself learns habits that work only against itself."""
+_MIN_SEATS_FOR_RIVALS: Final = 500
+"""A block with fewer seats in all its games is too small to bear the noise that rivals add."""
 _SELF_EVERY: Final = 10
 """The network is kept as a rival after so many blocks."""
 _MAX_SELVES: Final = 40
@@ -155,9 +157,10 @@ class _Course:
         block = self._first_block()
         with ThreadPoolExecutor(1) as background:
             while (spent := self._spent()) < 1:
-                lesson = self._practice()
+                size = self._block_size(block)
+                lesson = self._practice(size)
                 update = background.submit(self._trainer.learn, block, spent)
-                block = self._play_block(lesson, self._block_size(block))
+                block = self._play_block(lesson, size)
                 update.result()
                 if self._blocks % _SELF_EVERY == 0:
                     earlier = self._selves if len(self._selves) < _MAX_SELVES else self._selves[::2]
@@ -190,11 +193,13 @@ class _Course:
                     f"No game was finished, so there is nothing to learn from. {first.place}: {first.message}"
                 )
         self._selves.append(self._trainer.network())
-        return self._play_block(self._practice(), self._block_size(block))
+        size = self._block_size(block)
+        return self._play_block(self._practice(size), size)
 
-    def _practice(self) -> Lesson:
+    def _practice(self, games: int) -> Lesson:
         rival = self._selves[self._random.integers(len(self._selves) // 3, len(self._selves))]
-        has_rivals = self._survey.is_contest and self._task.job.players > 2
+        players = self._task.job.players
+        has_rivals = self._survey.is_contest and players > 2 and games * players >= _MIN_SEATS_FOR_RIVALS
         return Lesson(self._trainer.network(), rival, _RIVAL_SHARE * has_rivals)
 
     def _play_block(self, lesson: Lesson, size: int) -> Experience:
