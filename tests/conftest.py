@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import textwrap
 from pathlib import Path
 
@@ -12,6 +13,12 @@ settings.load_profile("seeded")
 
 
 UNCHECKED_FOLDERS = ("balance", "bots", "cli", "learning", "loader", "playtest", "workers")
+
+
+def pytest_configure():
+    """A shell starts a background job with Ctrl-C ignored, which the tests and their commands would inherit."""
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_xdist_auto_num_workers():
