@@ -72,8 +72,7 @@ class Hearts(Game[Seat]):
             self.hearts_broken = self.hearts_broken or points(card) > 0
         winner = order[self.trick.index(winning_card(self.trick))]
         self.announce(winner, "takes the trick")
-        winner.taken += self.trick
-        self.trick = []
+        winner.taken, self.trick = winner.taken + self.trick, []
         return winner
 
     def playable(self, player: Seat) -> list[PlayingCard]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import Enum
 from functools import cached_property, lru_cache
 from types import SimpleNamespace
-from typing import Any, Final
+from typing import Any, Final, TypeVar, cast
 
 from playbench.bots.selfplay.facts import (
     ITSELF,
@@ -39,7 +39,15 @@ _NOTHING: Final = hash_text(":nothing")
 _ANY_NUMBER: Final = hash_text(":any number")
 """The word that all plain numbers share, by which they are compared."""
 
-_starting_values: Callable[[type], dict[str, Any]] = lru_cache(maxsize=256)(starting_values)
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _cached_by_class(function: F) -> F:
+    """Like `lru_cache`, whose annotations do not take a class as an argument."""
+    return cast(F, lru_cache(maxsize=4096)(function))
+
+
+_starting_values: Final = _cached_by_class(starting_values)
 
 
 class ItemReader:
@@ -181,7 +189,7 @@ def public_fields(item: Any) -> list[tuple[str, Any]]:
     return [(name, value) for name, value in attribute_items(item) if attribute_key(type(item), name) != 0]
 
 
-@lru_cache(maxsize=4096)
+@_cached_by_class
 def attribute_key(kind: type, name: str) -> int:
     """Return the hash of an attribute's name, or 0 if it is private, a constant or a cache."""
     name = name.removeprefix(TRACKER_PREFIX)
@@ -213,7 +221,7 @@ def field_names(kind: type) -> tuple[str, ...]:
     return tuple(getattr(kind, "_fields", ()))
 
 
-@lru_cache(maxsize=256)
+@_cached_by_class
 def is_games_own(kind: type) -> bool:
     """Return whether a class may be a game's own, as opposed to one of Python's or of NumPy's."""
     return kind is SimpleNamespace or kind.__module__.partition(".")[0] not in (*sys.stdlib_module_names, "numpy")
