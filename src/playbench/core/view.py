@@ -52,9 +52,14 @@ def picture_of(game: Game[Any], seat: int) -> Picture | None:
     raise RulesError(problem)._blame_on(type(game).picture)
 
 
+def all_attributes(holder: object) -> dict[str, Any]:
+    """Return an object's attributes, with the starting values that it still has from its class."""
+    return _starting_values(type(holder)) | attributes(holder)
+
+
 def state_of(holder: object) -> dict[str, Any]:
     """Return the attributes that the rules gave a game or a player, with tracked numbers under their own names."""
-    held = _starting_values(type(holder)) | attributes(holder)
+    held = all_attributes(holder)
     framework = _FRAMEWORK if isinstance(holder, Game) else ("_game", "_pick_series")
     return {name.removeprefix(TRACKER_PREFIX): value for name, value in held.items() if name not in framework}
 

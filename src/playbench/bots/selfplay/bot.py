@@ -7,10 +7,11 @@ from array import array
 from typing import TYPE_CHECKING, Any, Final
 
 from playbench.bots.basic import UniformBot
+from playbench.bots.search.rollout import shares_of
 from playbench.bots.selfplay.facts import MAX_OPTIONS, ONE
 from playbench.bots.selfplay.reader import FactReader
 from playbench.core.chance import Chance, Word, mix
-from playbench.core.game import Game, winners_of
+from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, game_of, seated
 from playbench.core.player import Player
 from playbench.core.serialize import label
@@ -114,7 +115,7 @@ class SelfPlayBot(NetworkBot):
         """Return each label with the probability of its options: the one that was chosen, then the likeliest first."""
         labels = ["declining" if option is None else label(option) for option in self._weighed]
         shares = dict.fromkeys(labels, 0.0)
-        for name, share in zip(labels, self._workspace.last_verdict(len(labels))[0], strict=True):
+        for name, share in zip(labels, self._workspace.last_probabilities(len(labels)), strict=True):
             shares[name] = min(1.0, shares[name] + share)
         return sorted(shares.items(), key=lambda item: (item[0] != labels[self._pick], -item[1]))
 
@@ -155,9 +156,7 @@ class TrainingBot(NetworkBot):
 
     def end(self, game: Game[Any], seat: int) -> None:
         if self._number >= 0:
-            winners, sides = winners_of(game)
-            share = 1.0 / sides if winners >> seat & 1 else 0.0
-            outcome = share, float(game.evaluate(seat)), _margin(game, seat), decisions_asked(game)
+            outcome = shares_of(game)[seat], float(game.evaluate(seat)), _margin(game, seat), decisions_asked(game)
             self._end_episode(self._number, game.chance._key >> 2, seat, outcome)
 
 

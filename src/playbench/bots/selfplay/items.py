@@ -21,10 +21,11 @@ from playbench.bots.selfplay.facts import (
     hash_text,
     word_of_number,
 )
-from playbench.core.declarations import SETTINGS, TRACKER_PREFIX, is_constant, starting_values
+from playbench.core.declarations import SETTINGS, TRACKER_PREFIX, is_constant
 from playbench.core.player import Player
 from playbench.core.record import Record
-from playbench.core.serialize import attributes, label
+from playbench.core.serialize import label
+from playbench.core.view import all_attributes
 
 _MAX_WORD_LENGTH: Final = 24
 """A card's longer texts are its rules, which its name stands for."""
@@ -45,9 +46,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 def _cached_by_class(function: F) -> F:
     """Like `lru_cache`, whose annotations do not take a class as an argument."""
     return cast(F, lru_cache(maxsize=4096)(function))
-
-
-_starting_values: Final = _cached_by_class(starting_values)
 
 
 class ItemReader:
@@ -171,8 +169,8 @@ class ItemReader:
 
 
 def attribute_items(holder: object) -> list[tuple[str, Any]]:
-    """Return an object's attributes, with the starting values that it still has from its class, in any order."""
-    return list((_starting_values(type(holder)) | attributes(holder)).items())
+    """Return `all_attributes` as pairs. Native code has them in another order."""
+    return list(all_attributes(holder).items())
 
 
 def public_fields(item: Any) -> list[tuple[str, Any]]:

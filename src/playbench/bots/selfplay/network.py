@@ -54,13 +54,14 @@ class NetworkMemory(_Memory):
 
 
 class Workspace(_Memory):
-    """What the kernel works on for one decision at a time. It holds the probabilities and the value of the last."""
+    """What the kernel works on for one decision at a time. It holds the probabilities of the last."""
 
     def __init__(self) -> None:
         super().__init__(kernel.WORKSPACE)
         self.entry: int = kernel.decide.address
         """The address of the kernel's C function."""
 
-    def last_verdict(self, options: int) -> tuple[list[float], float]:
-        """Return the probability of each option of the last decision, and the position's value."""
-        return self.record["probabilities"][:options].tolist(), float(self.record["value"])
+    def last_probabilities(self, options: int) -> list[float]:
+        """Return the probability of each option of the last decision."""
+        probabilities: list[float] = self.record["probabilities"][:options].tolist()
+        return probabilities
