@@ -7,7 +7,7 @@ from support import ROOT, figures, need_c_compiler
 
 import playbench
 from playbench import Chance, Deck, Game, Hand, Player, Secret
-from playbench.bots.search.rollout import Lookahead
+from playbench.bots.search.lookahead import Lookahead
 from playbench.core.chance import game_key
 from playbench.core.referee import RecordingReferee
 from playbench.core.serialize import ORACLE, to_plain

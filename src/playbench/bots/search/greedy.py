@@ -2,8 +2,9 @@
 
 from typing import Any, Final
 
-from playbench.bots.search.rollout import Lookahead, expected_score, format_score, is_contest, score_sign, shares_of
-from playbench.core.chance import Word, game_key
+from playbench.bots.search.lookahead import Lookahead
+from playbench.bots.search.rollout import expected_score, format_score, is_contest, score_sign, shares_of
+from playbench.core.chance import Word
 from playbench.core.errors import InputError, StopRollout
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated
 from playbench.core.player import Player
@@ -19,9 +20,8 @@ class _OneStepLookahead(Lookahead):
     """
 
     def __init__(self, me: Player, key: Word) -> None:
-        super().__init__(me)
+        super().__init__(me, key)
         self.listening = True
-        self._key = key
         self._plays_for_score = factory_of(game_of(me)).plays_for_score
         self._pick: Any = None
         self._has_picked = self._has_chosen = False
@@ -37,8 +37,7 @@ class _OneStepLookahead(Lookahead):
         ending = standing = 0.0
         for sample in range(samples):
             self._has_picked = self._has_chosen = False
-            self.chance._restart(game_key(self._key, sample))
-            game = self.play_rollout()
+            game = self.play_rollout(sample)
             if self._plays_for_score:
                 standing += expected_score(game, self.seat, self.is_finished)
             else:

@@ -13,9 +13,9 @@ import time
 from typing import Any, Final
 
 from playbench.bots.scripted import ScriptedBot
+from playbench.bots.search.lookahead import Lookahead
 from playbench.bots.search.rollout import (
     HashingChance,
-    Lookahead,
     MastPolicy,
     Rewards,
     ScoreRewards,
@@ -25,7 +25,7 @@ from playbench.bots.search.rollout import (
     score_sign,
     shares_of,
 )
-from playbench.core.chance import Chance, Word, extend_hash, game_key
+from playbench.core.chance import Chance, Word, extend_hash
 from playbench.core.decisions import validate_point
 from playbench.core.errors import InputError, StopRollout
 from playbench.core.game import Game
@@ -183,11 +183,10 @@ class _Ismcts(Lookahead):
     """One search, from the decision that `me` faces now."""
 
     def __init__(self, me: Player, key: Word, policy: ScriptedBot | None, learns: bool, horizon: int) -> None:
-        super().__init__(me)
+        super().__init__(me, key)
         players = len(seated(game_of(me)))
         self.simulations = 0
         self.is_contest = False
-        self._key = key
         self._policy = policy
         self._mast: MastPolicy | None = MastPolicy(players) if learns else None
         self._horizon = horizon
@@ -226,14 +225,10 @@ class _Ismcts(Lookahead):
 
     def simulate(self, root: _SearchNode, pick: int) -> None:
         """Simulate one game that begins with option `pick` of the present decision."""
-        # Each option's n-th game gets the same random numbers, so luck cancels out when they are compared.
-        self.chance._restart(game_key(self._key, root.edge(pick).visits))
-        if self._policy is not None:
-            self._policy.begin(self.chance._word())
         self._root, self._root_pick = root, pick
         self._depth = 0
         self.listening = False
-        game = self.play_rollout()
+        game = self.play_rollout(root.edge(pick).visits)
         self.simulations += 1
         if self._is_for_score:
             rewards = self._scores.of(game, self.is_finished)
@@ -257,6 +252,8 @@ class _Ismcts(Lookahead):
 
     def begin_rollout(self, game: Game[Any]) -> None:
         super().begin_rollout(game)
+        if self._policy is not None:
+            self._policy.begin(self.chance._word())
         chance = self._game_chance
         chance._restart(game.chance._key)
         chance.digest, chance.is_whole = 0, True
