@@ -23,7 +23,7 @@ OddsReader = Callable[[Bot, Gambler, str], float]
 
 def network_odds(bot: Bot, me: Gambler, decision: str) -> float:
     """Return the probability with which a learned bot really plays: options below its floor are never picked."""
-    odds = bot._workspace.last_probabilities(2)
+    odds = bot.probabilities(2)
     passive, active = (share if share >= bot._floor / ONE * max(odds) else 0.0 for share in odds)
     return active / (passive + active)
 

@@ -106,13 +106,17 @@ class BotSpec:
 
     @property
     def requests(self) -> list[BotRequest]:
-        """The learned bots that this one needs, as `selfplay` or through `otherwise`."""
+        """The bots that may have to be learned before this one can play."""
+        return [request for request in self._all_requests if not request.settings.only_if_ready]
+
+    @property
+    def _all_requests(self) -> list[BotRequest]:
         arguments = (value for spec in self.with_helpers() for value in spec.arguments.values())
         return [value for value in arguments if isinstance(value, BotRequest)]
 
     def with_requests(self, change: Callable[[BotRequest], object]) -> "BotSpec":
-        """Return the spec with each of its `requests` changed to another, or to a learned bot."""
-        if not self.requests:
+        """Return the spec with each request, also for a bot that is only used if ready, changed to another or a bot."""
+        if not self._all_requests:
             return self
         arguments = {name: change(one) if isinstance(one, BotRequest) else one for name, one in self.arguments.items()}
         return replace(self, arguments=arguments, otherwise=self.otherwise and self.otherwise.with_requests(change))
@@ -120,7 +124,7 @@ class BotSpec:
 
 def _made(argument: object) -> object:
     if isinstance(argument, BotRequest):
-        return argument.learned()
+        return argument.resolve()
     return argument.make() if isinstance(argument, BotSpec) else argument
 
 

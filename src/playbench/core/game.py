@@ -362,6 +362,12 @@ def winners_of(game: Game[Any]) -> tuple[int, int]:
     return seats, 1 if sides > 1 and game.is_won() is not None else sides
 
 
+def shares_of(game: Game[Any]) -> list[float]:
+    """Return each seat's share of the win in a finished game."""
+    winners, sides = winners_of(game)
+    return [1.0 / sides if winners >> seat & 1 else 0.0 for seat in range(len(game._seated))]
+
+
 def _best_scorers(players: list[P], seated: list[P], lowest_wins: bool) -> list[P]:
     """Return the players whose side has the best score."""
     winners: list[P] = []

@@ -151,7 +151,7 @@ class Job:
 
     def with_learned_bots(self) -> "Job":
         """Return the job with the bots themselves in place of its `requests`."""
-        return self.with_bots([spec.with_requests(BotRequest.learned) for spec in self.bots])
+        return self.with_bots([spec.with_requests(BotRequest.resolve) for spec in self.bots])
 
     def follow(self, earlier: "Job") -> None:
         """Have each `selfplay` train on from the one in another version of the game, rather than start afresh."""

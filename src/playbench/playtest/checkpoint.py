@@ -209,7 +209,7 @@ def _key(task: Task) -> str:
     seats = [[bot.label for bot in job.bots], job.rotate, job.steers]
     returns = [batch_options.rows, batch_options.tally, batch_options.notes, batch_options.max_decisions]
     arguments = (one for bot in job.bots for spec in bot.with_helpers() for one in spec.arguments.values())
-    learned = [argument.digest for argument in arguments if hasattr(argument, "digest")]
+    learned = [argument.digest for argument in arguments if getattr(argument, "digest", "")]
     return hashlib.sha256(json.dumps([*game, *seats, *returns, *learned]).encode()).hexdigest()[:24]
 
 

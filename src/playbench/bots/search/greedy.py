@@ -3,9 +3,10 @@
 from typing import Any, Final
 
 from playbench.bots.search.lookahead import Lookahead
-from playbench.bots.search.rollout import expected_score, format_score, is_contest, score_sign, shares_of
+from playbench.bots.search.rollout import expected_score, format_score, is_contest, score_sign
 from playbench.core.chance import Word
 from playbench.core.errors import InputError, StopRollout
+from playbench.core.game import shares_of
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated
 from playbench.core.player import Player
 from playbench.core.referee import Bot

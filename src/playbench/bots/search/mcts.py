@@ -23,12 +23,11 @@ from playbench.bots.search.rollout import (
     hash_observation,
     is_contest,
     score_sign,
-    shares_of,
 )
 from playbench.core.chance import Chance, Word, extend_hash
 from playbench.core.decisions import validate_point
 from playbench.core.errors import InputError, StopRollout
-from playbench.core.game import Game
+from playbench.core.game import Game, shares_of
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated, secrets_known_to, series_of
 from playbench.core.options import DONE, PASS
 from playbench.core.player import Player

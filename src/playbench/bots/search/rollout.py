@@ -4,7 +4,7 @@ import math
 from typing import Any, Final
 
 from playbench.core.chance import Chance, Word, extend_hash
-from playbench.core.game import Game, side_score, winners_of
+from playbench.core.game import Game, side_score
 from playbench.core.internals import factory_of, seated
 from playbench.core.player import Player
 from playbench.core.serialize import canonical
@@ -82,12 +82,6 @@ class MastPolicy:
 
 
 # Rewards.
-
-
-def shares_of(game: Game[Any]) -> list[float]:
-    """Return each seat's share of the win in a finished game."""
-    winners, sides = winners_of(game)
-    return [1.0 / sides if winners >> seat & 1 else 0.0 for seat in range(len(seated(game)))]
 
 
 def is_contest(game: Game[Any]) -> bool:

@@ -7,11 +7,10 @@ from array import array
 from typing import TYPE_CHECKING, Any, Final
 
 from playbench.bots.basic import UniformBot
-from playbench.bots.search.rollout import shares_of
-from playbench.bots.selfplay.facts import MAX_OPTIONS, ONE
+from playbench.bots.selfplay.facts import MAX_OPTIONS, ONE, OUTPUT_UNIT, VALUE
 from playbench.bots.selfplay.reader import FactReader
 from playbench.core.chance import Chance, Word, mix
-from playbench.core.game import Game
+from playbench.core.game import Game, shares_of, side_score
 from playbench.core.internals import decisions_asked, game_of, seated
 from playbench.core.player import Player
 from playbench.core.serialize import label
@@ -94,6 +93,26 @@ class SelfPlayBot(NetworkBot):
         self._network_address = self._network.address
         details = learned.details
         self._floor = GOOD_ONES if details.mixes else NEAR_TIES if details.survey.has_secrets else BEST_ONLY
+        self.mixes = details.mixes
+        self.has_forecast = details.forecast[1] > 0
+        self._intercept, self._slope = details.forecast
+        self._report = self._workspace.report
+
+    def probabilities(self, options: int) -> list[float]:
+        """Return how strongly it preferred each of the `options` of its last choice. They sum to 1."""
+        if len(self._weighed) != options:
+            return [1.0 / options] * options
+        return [self._output(position) for position in range(options)]
+
+    def forecast(self) -> float:
+        """Return the share of the win that it expected at its last choice, or the score where that counts.
+
+        A share is rough, and may lie a little beyond 0 or 1.
+        """
+        return self._intercept + self._slope * self._output(VALUE)
+
+    def _output(self, which: int) -> float:
+        return call_with_numbers(self._report, [self._workspace_address, which]) / OUTPUT_UNIT
 
     def explain(self) -> tuple[float, str]:
         """Return the probability that the network gives the last choice, which is no probability of winning."""
@@ -103,7 +122,7 @@ class SelfPlayBot(NetworkBot):
         if not others:
             return 1.0, "The options are alike."
         rival, its_share = others[0]
-        habit = "It takes the option that it prefers" if self._floor == BEST_ONLY else "It mixes its good options"
+        habit = "It mixes its good options" if self.mixes else "It takes an option that it prefers"
         return share, f"{habit}. It gives this {_percent(share)}, and {rival} {_percent(its_share)}."
 
     def _explanation(self) -> dict[str, Any] | None:
@@ -115,7 +134,7 @@ class SelfPlayBot(NetworkBot):
         """Return each label with the probability of its options: the one that was chosen, then the likeliest first."""
         labels = ["declining" if option is None else label(option) for option in self._weighed]
         shares = dict.fromkeys(labels, 0.0)
-        for name, share in zip(labels, self._workspace.last_probabilities(len(labels)), strict=True):
+        for name, share in zip(labels, self.probabilities(len(labels)), strict=True):
             shares[name] = min(1.0, shares[name] + share)
         return sorted(shares.items(), key=lambda item: (item[0] != labels[self._pick], -item[1]))
 
@@ -156,7 +175,8 @@ class TrainingBot(NetworkBot):
 
     def end(self, game: Game[Any], seat: int) -> None:
         if self._number >= 0:
-            outcome = shares_of(game)[seat], float(game.evaluate(seat)), _margin(game, seat), decisions_asked(game)
+            standing = float(game.evaluate(seat)), _margin(game, seat), side_score(game, seat)
+            outcome = shares_of(game)[seat], *standing, decisions_asked(game)
             self._end_episode(self._number, game.chance._key >> 2, seat, outcome)
 
 

@@ -30,6 +30,11 @@ NO_RANK: Final = -(1 << 40)
 PRICE: Final = NO_RANK - 1
 """In place of a rank, it marks an amount of some resource that an item asks for."""
 
+VALUE: Final = -1
+"""In place of an option's position, it asks the kernel for the value of the last position."""
+OUTPUT_UNIT: Final = 1 << 24
+"""The kernel reports probabilities and values in fixed point too."""
+
 MAX_OPTIONS: Final = 512
 MAX_NUMBER: Final = 1 << 24
 

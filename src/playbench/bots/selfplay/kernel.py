@@ -21,8 +21,10 @@ from playbench.bots.selfplay.facts import (
     NO_WORD,
     ONE,
     OPTION,
+    OUTPUT_UNIT,
     PRICE,
     SUBJECT,
+    VALUE,
 )
 from playbench.bots.selfplay.vectors import (
     LANES,
@@ -392,3 +394,11 @@ def decide(pointer: Any, count: int) -> int:
     if space.episode >= 0:
         _record(space, used, pick)
     return pick
+
+
+@cached_cfunc(int64(types.CPointer(int64), int64), error_model="numpy")
+def report(pointer: Any, count: int) -> int:
+    """Return an output of the last decision, given a workspace's address and an option's position or `VALUE`."""
+    numbers = carray(pointer, count)
+    space = carray(pointer_to(numbers[0]), 1, WORKSPACE)[0]
+    return int64(OUTPUT_UNIT * (space.value if numbers[1] == VALUE else space.probabilities[numbers[1]]))

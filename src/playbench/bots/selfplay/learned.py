@@ -1,13 +1,10 @@
-"""`LearnedBot`: all that self-play has learned of one version of a game, and its file.
+"""`LearnedBot`: all that self-play has learned of one version of a game.
 
-The file is a NumPy archive with no pickle in it: a line of JSON, the features' keys, and the weights as 16-bit whole
-numbers with a scale for each row.
+Its file has the details, the features' keys, and the weights as 16-bit whole numbers with a scale for each row.
 """
 
 import hashlib
-import io
 import json
-import zipfile
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -17,18 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
+from playbench.bots.selfplay import archive
 from playbench.bots.selfplay.grids import Grid
 from playbench.bots.selfplay.kernel import FIRST_FEATURE, MAX_ROWS
 from playbench.bots.selfplay.network import Network, NetworkMemory, Workspace
 from playbench.bots.selfplay.request import RulesVersion
 from playbench.bots.selfplay.vectors import WIDTH
-from playbench.core.errors import InputError
 
-FORMAT: Final = 1
-"""It must rise with any change to the facts or the kernel that makes the same weights play differently."""
-
-_KIND: Final = "playbench self-play bot"
-_MAX_BYTES: Final = 8 << 20
 _STEPS: Final = 32_767
 
 
@@ -55,6 +47,8 @@ class BotDetails:
     """How many games it has learned from, in all."""
     mixes: bool
     """Whether it picks at random among its good options, so as not to be read, and not only among near ties."""
+    forecast: tuple[float, float] = 0.0, 0.0
+    """The intercept and slope of the line from the network's value to a share of the win, or a score if that counts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,30 +88,16 @@ class LearnedBot:
         return LearnedBot, tuple(getattr(self, field.name) for field in fields(self))
 
     def to_bytes(self) -> bytes:
-        header = json.dumps({"kind": _KIND, "format": FORMAT} | asdict(self.details))
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
-        np.savez_compressed(file := io.BytesIO(), header=np.frombuffer(header.encode(), np.uint8), **arrays)
-        return file.getvalue()
+        return archive.pack(asdict(self.details), {field.name: getattr(self, field.name) for field in fields(self)[1:]})
 
     @classmethod
     def read(cls, file: Path) -> Self:
         """Return the bot in a file, or raise an `InputError` that says what is wrong with it."""
-        try:
-            header, arrays = _read_archive(file)
-            if header["kind"] == _KIND and header["format"] > FORMAT:
-                raise InputError(
-                    f"{file} is a bot of format {header['format']}, from a later Playbench. Upgrade this one."
-                )
+        with archive.unpacked(file) as (header, arrays):
             bot = cls(TypeAdapter(BotDetails).validate_python(header), **arrays)
-            if (header["kind"], header["format"]) == (_KIND, FORMAT) and bot._is_whole():
-                return bot
-        except InputError:
-            raise
-        except (FileNotFoundError, PermissionError) as error:
-            raise InputError(f"The bot {file} cannot be read: {error.strerror}.") from None
-        except Exception:  # the readers of archives, arrays and JSON fail in many ways
-            pass
-        raise InputError(f"{file} is not a bot that `playbench learn` wrote, or it is damaged.")
+            if not bot._is_whole():
+                raise ValueError(file)
+            return bot
 
     def _is_whole(self) -> bool:
         """Return whether the arrays fit together. The kernel checks no bounds."""
@@ -127,12 +107,3 @@ class LearnedBot:
         has_true_grids = all(0 <= grid.width <= 1000 for grid in self.details.survey.grids.values())
         has_true_numbers = bool((np.abs(self.scales) < 1).all())
         return found == wanted and rows <= MAX_ROWS and has_true_grids and has_true_numbers
-
-
-def _read_archive(file: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    with zipfile.ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
-            raise ValueError(file)
-    with np.load(file, allow_pickle=False) as archive:
-        arrays = dict(archive)
-    return json.loads(arrays.pop("header").tobytes()), arrays

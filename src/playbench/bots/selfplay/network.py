@@ -59,9 +59,5 @@ class Workspace(_Memory):
     def __init__(self) -> None:
         super().__init__(kernel.WORKSPACE)
         self.entry: int = kernel.decide.address
-        """The address of the kernel's C function."""
-
-    def last_probabilities(self, options: int) -> list[float]:
-        """Return the probability of each option of the last decision."""
-        probabilities: list[float] = self.record["probabilities"][:options].tolist()
-        return probabilities
+        """The address of the kernel's C function that decides."""
+        self.report: int = kernel.report.address

@@ -15,9 +15,19 @@ from playbench.bots.selfplay.network import Network, NetworkMemory, Workspace
 from playbench.core.chance import game_key
 
 EPISODE: Final = np.dtype(
-    [("game", "i8"), ("seat", "i8"), ("share", "f8"), ("lead", "f8"), ("margin", "f8"), ("decisions", "i8")]
+    [
+        ("game", "i8"),
+        ("seat", "i8"),
+        ("share", "f8"),
+        ("lead", "f8"),
+        ("margin", "f8"),
+        ("score", "f8"),
+        ("decisions", "i8"),
+    ]
 )
-"""One seat's part in one game: its share of the win, its `evaluate`, its margin in score, and the game's length."""
+"""One seat's part in one game: its share of the win, `evaluate`, margin in score and score, and the game's length."""
+Outcome = tuple[float, float, float, float, int]
+"""The fields of an `EPISODE` from the share on."""
 
 _MAX_SPREAD: Final = 6.0
 """The most by which a rival's style shifts the logit of an option."""
@@ -79,7 +89,7 @@ class ExperienceRecorder:
         self._states = {name: memoryview(self.workspace.record[name]) for name in _BUFFERS}
         self._lesson: Lesson
         self._begun = 0
-        self._ended: dict[tuple[int, int], tuple[int, tuple[float, float, float, int]]] = {}
+        self._ended: dict[tuple[int, int], tuple[int, Outcome]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ExperienceRecorder, (self.survey,)
@@ -106,7 +116,7 @@ class ExperienceRecorder:
         self._make_room()
         return self._learner.address, lesson.learner_floor, 0, number, number
 
-    def end_episode(self, number: int, key: int, seat: int, outcome: tuple[float, float, float, int]) -> None:
+    def end_episode(self, number: int, key: int, seat: int, outcome: Outcome) -> None:
         """Note how a game ended for a seat. A game that is played twice, natively and in Python, counts once."""
         self._ended[key, seat] = number, outcome
 

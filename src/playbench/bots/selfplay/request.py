@@ -47,6 +47,8 @@ class SelfPlaySettings:
     minutes: float = 0.0
     games: int = 0
     seed: int = 1
+    only_if_ready: bool = field(default=False, kw_only=True)
+    """Whether nothing is to be learned: the bot is the one that lies beside the rules, if one there fits them."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.minutes <= _MAX_MINUTES:
@@ -78,6 +80,7 @@ class BotRequest:
     """The request for the rules that a command began with, if these are others. The bot trains on from that one."""
     cached_at: Path | None = field(default=None, compare=False)
     _learned: LearnedBot | None = field(default=None, compare=False, repr=False)
+    _has_looked: bool = field(default=False, compare=False, repr=False)
     _variants: list[BotRequest] = field(default_factory=list, compare=False, repr=False)
 
     def for_rules(self, rules: object, job: Any) -> BotRequest:
@@ -103,6 +106,24 @@ class BotRequest:
         """Take the bot from a file as it is, whatever rules it has learned."""
         self._learned = import_module(_LIBRARY).read_bot(SelfPlaySettings(file).path)
 
+    def resolve(self) -> LearnedBot | None:
+        """Return the bot. It is None if it is wanted `only_if_ready`, and none is."""
+        if not self.settings.only_if_ready:
+            return self.learned()
+        if self.job is not None and not self._has_looked:
+            if files := bots_beside(self.job.source.file):
+                self._learned = import_module(_LIBRARY).find_ready(self.job, files)
+            self._has_looked = True
+        return self._learned
+
     @property
     def digest(self) -> str:
-        return self.learned().digest
+        bot = self.resolve()
+        return "" if bot is None else bot.digest
+
+
+def bots_beside(rules: Path | None) -> list[Path]:
+    """Return the bots that go with a rules file: for `duel.py`, `duel.bot` and any such as `duel-3.bot`."""
+    if rules is None:
+        return []
+    return sorted(file for file in rules.parent.glob(f"*{SUFFIX}") if f"{file.stem}-".startswith(f"{rules.stem}-"))

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Final
 import numpy as np
 
 from playbench.bots.selfplay import request as requests
+from playbench.bots.selfplay.archive import rules_in
 from playbench.bots.selfplay.request import NAME, SUFFIX, BotRequest, RulesVersion, SelfPlaySettings
 from playbench.cache import cache_folder, locked, prune
 from playbench.compiler.toolchain import CannotCompileError, find_compiler
@@ -173,6 +174,12 @@ def read_for_game(settings: SelfPlaySettings, rules: RulesVersion) -> LearnedBot
             "To make one for this game, use: playbench learn GAME --out FILE"
         )
     return bot
+
+
+def find_ready(job: Job, files: list[Path]) -> LearnedBot | None:
+    """Return the first bot in some files that has learned exactly the job's rules, if any has."""
+    rules = rules_version(job)
+    return next((read_bot(file) for file in files if rules_in(file) == rules), None)
 
 
 def read_bot(file: Path) -> LearnedBot:

@@ -1,4 +1,4 @@
-"""What the end of a game is worth to a seat that is learning."""
+"""What the end of a game is worth to a seat that is learning, and what the network's value foretells of it."""
 
 from typing import Any, Final
 
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 _LEAD_WEIGHTS: Final = 0.8, 0.05
 """At the start of training and at its end. The lead is the steadier guide, but the win is what counts."""
 _MEMORY: Final = 0.8
+_FORECAST_MEMORY: Final = 0.9
 _MAX_DEVIATIONS: Final = 3.0
 _WIN_AS_LENGTH: Final = 1.5
 """A lost game that lasted so many standard deviations longer than usual has lasted as well as one that was won."""
@@ -57,6 +58,25 @@ class Rewards:
             lasting = np.where(episodes["share"] > 0, _WIN_AS_LENGTH, np.clip(length, -_MAX_DEVIATIONS, _WIN_AS_LENGTH))
             lead = lead + (1 - wins) * lasting
         return (1 - weight) * 2 * (episodes["share"] - wins) + weight * lead
+
+
+class Forecast:
+    """A running least-squares line from the network's value to how the game then ended: its score, or its win."""
+
+    def __init__(self, plays_for_score: bool) -> None:
+        self._outcome = "score" if plays_for_score else "share"
+        self._sums = np.zeros(5)
+
+    def follow(self, steps: NDArray[Any], episodes: NDArray[Any]) -> None:
+        values, results = steps["value"].astype(np.float64), np.nan_to_num(episodes[self._outcome])[steps["episode"]]
+        sums = len(steps), values.sum(), results.sum(), (values * values).sum(), (values * results).sum()
+        self._sums = _FORECAST_MEMORY * self._sums + sums
+
+    def line(self) -> tuple[float, float]:
+        """Return the intercept and the slope, to four digits. The slope is 0 if the value foretells nothing."""
+        _, value, result, square, product = self._sums / max(self._sums[0], 1e-9)
+        slope = max(0.0, round(product - value * result, 9) / (square - value * value + 1e-9))
+        return float(f"{result - slope * value:.4g}"), float(f"{slope:.4g}")
 
 
 def _outcomes(episodes: NDArray[Any]) -> Any:

@@ -20,7 +20,7 @@ from playbench.bots.selfplay.network import Network
 from playbench.bots.selfplay.recording import Experience, ExperienceRecorder, Lesson
 from playbench.core.chance import mix
 from playbench.core.errors import InputError, RulesError
-from playbench.learning.selfplay.rewards import Rewards
+from playbench.learning.selfplay.rewards import Forecast, Rewards
 from playbench.learning.selfplay.survey import survey
 from playbench.learning.selfplay.trainer import Trainer
 from playbench.learning.selfplay.versions import rules_version
@@ -132,9 +132,10 @@ class _Course:
         bots = [BotSpec("selfplay", TrainingBot, {"recorder": ExperienceRecorder(found)})] * job.players
         # Its own seed keeps these games apart from those of any run, in which the bot is judged.
         self._task = Task.of(replace(job, bots=bots, rotate=False, steers=(), seed=mix(job.seed + 1) >> 1), range(0))
-        self._runner, self._budget, self._survey = runner, budget, found
+        self._runner, self._budget = runner, budget
         self._details = BotDetails(rules_version(job), found, start.details.games if start else 0, found.has_secrets)
-        self._rewards = Rewards(job.factory().plays_for_score, found.is_contest)
+        plays_for_score = job.factory().plays_for_score
+        self._rewards, self._forecast = Rewards(plays_for_score, found.is_contest), Forecast(plays_for_score)
         self._trainer = Trainer(job.seed, self._rewards, start.network if start else None)
         self._random = np.random.default_rng([job.seed, 1])
         self._selves: list[Network] = []
@@ -152,7 +153,7 @@ class _Course:
         return self._blocks > 1
 
     def run(self, on_progress: Callable[[Progress], None]) -> None:
-        work = min(self._budget.work, self._budget.games * _WORK_PER_STEP * self._survey.long_game)
+        work = min(self._budget.work, self._budget.games * _WORK_PER_STEP * self._details.survey.long_game)
         self._runner.consider_compiling(_PLAIN_SECONDS_PER_WORK * work)
         block = self._first_block()
         with ThreadPoolExecutor(1) as background:
@@ -176,7 +177,7 @@ class _Course:
 
     def result(self) -> Training:
         kept = self._kept or [self._selves[0], self._trainer.average()]
-        details = replace(self._details, games=self._details.games + self._games)
+        details = replace(self._details, games=self._details.games + self._games, forecast=self._forecast.line())
         bot, halfway = (LearnedBot.of(details, network) for network in (kept[-1], kept[(len(kept) - 1) // 2]))
         return Training(bot, halfway, self._progress(), self._failures)
 
@@ -199,11 +200,12 @@ class _Course:
     def _practice(self, games: int) -> Lesson:
         rival = self._selves[self._random.integers(len(self._selves) // 3, len(self._selves))]
         players = self._task.job.players
-        has_rivals = self._survey.is_contest and players > 2 and games * players >= _MIN_SEATS_FOR_RIVALS
+        has_rivals = self._details.survey.is_contest and players > 2 and games * players >= _MIN_SEATS_FOR_RIVALS
         return Lesson(self._trainer.network(), rival, _RIVAL_SHARE * has_rivals)
 
     def _play_block(self, lesson: Lesson, size: int) -> Experience:
         block = self._play(lesson, self._take(size))
+        self._forecast.follow(block.steps, block.episodes)
         self._blocks += 1
         self._games += size
         self._decisions += len(block.steps)
@@ -221,7 +223,7 @@ class _Course:
         """Return the work of an average game of a block, including that of the rivals, who record nothing."""
         episodes, steps = block.episodes, block.steps
         if not len(episodes):
-            return _WORK_PER_STEP * self._survey.long_game
+            return _WORK_PER_STEP * self._details.survey.long_game
         per_seat = (_WORK_PER_STEP * len(steps) + _WORK_PER_FEATURE * int(steps["work"].sum())) / len(episodes)
         players = self._task.job.players
         return players * (per_seat + _WORK_PER_EPISODE) + _WORK_PER_DECISION * float(episodes["decisions"].mean())
@@ -259,12 +261,12 @@ class _Course:
         network, games = self._kept[-1], self._take(3 * self._exam_size())
         best, mixed = (self._sit(network, floor, network, games, GOOD_ONES) for floor in (BEST_ONLY, GOOD_ONES))
         gain, error = self._gain(best, mixed)
-        return self._survey.is_contest and gain + error < _WORTH_BEING_READ
+        return self._details.survey.is_contest and gain + error < _WORTH_BEING_READ
 
     def _sit(self, network: Network, floor: int, rival: Network, games: range, rival_floor: int | None = None) -> Any:
         """Return a network's episodes in an exam."""
         return self._play(
-            Lesson(network, rival, float(self._survey.is_contest), True, floor, rival_floor), games
+            Lesson(network, rival, float(self._details.survey.is_contest), True, floor, rival_floor), games
         ).episodes
 
     def _gain(self, episodes: NDArray[Any], others: NDArray[Any]) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, Final
 
+from playbench import games
 from playbench.bots.basic import UniformBot
 from playbench.bots.factory import BotSpec
 from playbench.bots.selfplay.request import RulesVersion
@@ -29,7 +30,9 @@ def rules_version(job: Job) -> RulesVersion:
     """Return the version of a job's rules, which is the same wherever they lie, and whatever its bots and seed are."""
     job, game_class = at_random(job), job.source.game_class
     parameters = {name: canonical(value) for name, value in job.parameters.items()}
-    code = [game_class.__name__, job.fingerprint()]
+    # A bundled game goes by its revision, so that its bots outlast an upgrade that only rewords or redraws it.
+    revision = games.REVISIONS.get(job.source.module.removeprefix(f"{games.__name__}."))
+    code = [game_class.__name__, job.fingerprint() if revision is None else f"{revision} {job.cells()!r}"]
     if job.source.file is None:
         code += _describe(game_class, {})
     files = sorted(map(opened_files.digest, _data_files(job, repr([code, parameters]))))
