@@ -76,8 +76,9 @@ class Version:
             job = make_study_job(
                 self.rules or game, params={**(params or {}), **self.params}, data=self.data or data, **options
             )
+            job.require_arguments_in_play()
         except InputError as error:
-            blames_us = any(f"--set {name}" in str(error) for name in self.params)
+            blames_us = any(f"--set {name}".casefold() in str(error).casefold() for name in self.params)
             raise InputError(str(error).replace("--set", self._option, 1) if blames_us else str(error)) from None
         return replace(job, version=self.name)
 
@@ -92,7 +93,7 @@ class Version:
     def _with_text(self, text: str) -> "Version":
         name, equals, value = text.partition("=")
         if equals and "://" not in name and not os.path.exists(text):  # noqa: PTH110 (any text)
-            if re.search(r",\s*\w+=", value):
+            if re.search(r",\s*\w[\w. ]*=", value):
                 raise InputError(f"Give {self._option} once for each change, not {text!r} in one.")
             return replace(self, params=self.params | {name.strip(): value.strip()})
         if text.endswith(".py") or text.rpartition(":")[0].endswith(".py"):
@@ -129,7 +130,7 @@ def compare(
 ) -> Report:
     """Play two versions of a game on the same seeds. The arguments are those of `playbench compare`.
 
-    Each of `a` and `b` is a dict of parameters, a workbook, a rules file or a game's class, or a list of those.
+    Each of `a` and `b` is a dict such as `params`, a workbook, a rules file or a game's class, or a list of those.
     """
     require_whole("games", games, minimum=2)
     if games > _MAX_GAMES:
@@ -258,8 +259,8 @@ def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
             only_one and f"Only one version gives {list_in_words(only_one)}.",
         ),
         details={
-            "a": {"name": names[0], "params": a.job.parameters},
-            "b": {"name": names[1], "params": b.job.parameters},
+            "a": {"name": names[0], "params": a.job.settings},
+            "b": {"name": names[1], "params": b.job.settings},
             "changes": {x.name: {"a": x.a, "b": x.b, "change": x.change, "is_sure": x in sure} for x in everything},
         },
         _evidence=[

@@ -335,7 +335,7 @@ class BalanceStudy:
             bots=[bot.title for bot in self.job.bots],
             seed=self.job.seed,
             rules=self._fingerprint,
-            params=to_plain(self.job.parameters),
+            params=to_plain(self.job.settings),
             games=self.games,
             failed=sum(incident.failure.games for incident in self.failures),
             complete=self.runner.is_complete,

@@ -51,7 +51,12 @@ Bots = Annotated[
 Seed = Annotated[int, Option(metavar="S", help="The same seed gives the same games.")]
 Changes = Annotated[
     list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="Change a parameter. May be repeated.", show_default=False),
+    Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Change a parameter, a cell (Sheet.Row.column) or a strategy's argument (strategy.name). May be repeated.",
+        show_default=False,
+    ),
 ]
 Data = Annotated[
     str | None,

@@ -23,7 +23,9 @@ MostGames = Annotated[int | None, Option(metavar="N", help="The most for any one
 Tolerance = Annotated[str, Option(metavar="SHARE", help="A difference in wins that is too small to mind.")]
 Version = Annotated[
     list[str] | None,
-    Option(metavar="NAME=VALUE|FILE", help="A parameter, workbook or rules file. May be repeated.", show_default=False),
+    Option(
+        metavar="NAME=VALUE|FILE", help="As for --set, or a workbook or rules file. Repeatable.", show_default=False
+    ),
 ]
 
 _SAVING = ("out", "overwrite")
@@ -130,7 +132,8 @@ def tune(
     context: Context,
     game: common.GameName,
     vary: Annotated[
-        list[str], Option(metavar="NAME=LO..HI", help="Or NAME=A,B,C. May be repeated.", show_default=False)
+        list[str],
+        Option(metavar="NAME=LO..HI", help="Or NAME=A,B,C. NAME is as for --set. May be repeated.", show_default=False),
     ],
     target: Annotated[
         str,
@@ -156,7 +159,7 @@ def tune(
     timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     json: common.Json = False,
 ) -> int:
-    """Find the values of parameters that meet a target."""
+    """Find the values of parameters, cells or arguments that meet a target."""
     from playbench.balance.tuning import search
 
     return _deliver(search.tune, common.keywords(context, *_SAVING), out, overwrite, json)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,9 +25,9 @@ from playbench.core.match import MatchState
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
 from playbench.core.time_limit import time_limit
+from playbench.loader.changes import ChangeResolver, Overrides, SheetRow, takes_argument, with_arguments
 from playbench.loader.find_game import GameArgument, GameSource, find_game, imports_of, spec_for_any_bot
 from playbench.loader.lint import lint_game
-from playbench.loader.parameters import resolve_parameters
 from playbench.sheets.workbook import Workbook, replace_data
 
 _STEER_SYNTAX = re.compile(r"(\d{1,3}):([^=]+)=(.*)", re.DOTALL)
@@ -68,6 +69,7 @@ class Job:
 
     source: GameSource
     book: Workbook
+    """As it was saved, without the `overrides`."""
     parameters: dict[str, Any]
     bots: list[BotSpec]
     """A bot for each player, as seated in game 0."""
@@ -80,11 +82,22 @@ class Job:
     steers: tuple[Steer, ...] = ()
     version: str = ""
     """The version's name, where two versions of a game are compared."""
+    overrides: Overrides = field(default_factory=Overrides)
     _requests: dict[SelfPlaySettings, BotRequest] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        """Have each `selfplay` among the bots ask for these rules, whichever job it came from."""
-        object.__setattr__(self, "bots", [spec.with_requests(self._bind) for spec in self.bots])
+        """Make the bots this job's own, whichever job they came from."""
+        object.__setattr__(self, "bots", list(map(self._adopt, self.bots)))
+
+    @property
+    def rule_settings(self) -> dict[str, Any]:
+        """Every parameter and each changed cell, by key. Between them, they say which version of the rules this is."""
+        return self.parameters | self.overrides.cells
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The `rule_settings`, and each changed argument of a strategy."""
+        return self.rule_settings | {argument.key: value for argument, value in self.overrides.arguments.items()}
 
     @property
     def requests(self) -> list[BotRequest]:
@@ -138,13 +151,13 @@ class Job:
 
     def factory(self) -> GameFactory:
         """Run `prepare`, and return the game ready to play."""
-        return _prepare_factory(self.source.game_class, self.players, self.parameters, self.book)
+        return _prepare_factory(self.source.game_class, self.players, self.parameters, self.overrides.book or self.book)
 
     def match(self, factory: GameFactory, seed: int, index: int) -> MatchState:
         return MatchState(factory, seed, index, lambda bot: self.bot_spec(bot).make())
 
     def bot_spec(self, bot: str | Callable[..., Any]) -> BotSpec:
-        return spec_for_any_bot(self.source, bot).with_requests(self._bind)
+        return self._adopt(spec_for_any_bot(self.source, bot))
 
     def with_bots(self, bots: list[BotSpec]) -> "Job":
         return replace(self, bots=bots)
@@ -160,14 +173,33 @@ class Job:
 
     def with_changes(self, changes: Mapping[str, Any]) -> "Job":
         """Return the job as if `--set` had given these too."""
-        changes = self.changes | dict(changes)
-        return replace(self, changes=changes, parameters=resolve_parameters(self.source.game_class, self.book, changes))
+        earlier = {key: value for key, value in self.changes.items() if key not in changes}
+        spelt, parameters, overrides = self._resolver(earlier | dict(changes)).resolve()
+        return replace(self, changes=spelt, parameters=parameters, overrides=overrides)
+
+    def setting(self, key: str) -> tuple[str, Any]:
+        """Return a key of `--set` as it is properly spelt, and the value that it has in this job."""
+        return self._resolver(self.changes).setting(key, self.parameters, self.overrides)
+
+    def row_of(self, card: object) -> SheetRow | None:
+        """Return the workbook's row behind a card or its label; None if there is none, or if several may be."""
+        return self._resolver(self.changes).row_of(card, self.overrides)
+
+    def require_arguments_in_play(self) -> None:
+        """Refuse a change to a strategy's argument that none of the bots would notice."""
+        specs = [helper for spec in self.bots for helper in spec.with_helpers()]
+        for argument in self.overrides.arguments:
+            if not any(takes_argument(self.source.game_class, spec, argument) for spec in specs):
+                raise InputError(
+                    f"--set {argument.key} would change nothing. Have {argument.strategy} play, with --bots, and "
+                    f"give it no {argument.name} of its own there."
+                )
 
     def named_files(self) -> list[Path]:
         """Return the files that a parameter or a bot's argument names, such as a level or a tree."""
         arguments = [word.rpartition("=")[2] for bot in self.bots for word in bot.label.split(":")]
         arguments += [str(request.settings.path) for request in self.requests]
-        arguments += [value for value in self.parameters.values() if isinstance(value, str)]
+        arguments += [value for value in self.settings.values() if isinstance(value, str)]
         return [Path(word).resolve() for word in dict.fromkeys(arguments) if os.path.isfile(word)]  # noqa: PTH113 (any text)
 
     def replay_command(self, index: int) -> str:
@@ -207,9 +239,17 @@ class Job:
         """Return the workbook's contents, to be hashed."""
         return b"".join(repr((sheet.name, sheet.rows)).encode() for sheet in self.book._contents.sheets)
 
+    def _resolver(self, changes: Mapping[str, Any]) -> ChangeResolver:
+        game_class = self.source.game_class
+        return ChangeResolver(game_class, self.book, partial(_prepare_factory, game_class, self.players), changes)
+
+    def _adopt(self, spec: BotSpec) -> BotSpec:
+        """Return a spec with this job's arguments, in which each `selfplay` asks for this job's rules."""
+        return with_arguments(self.source.game_class, spec, self.overrides.arguments).with_requests(self._bind)
+
     def _bind(self, request: BotRequest) -> BotRequest:
         if request.settings not in self._requests:
-            rules = self.source, self.book, repr(self.parameters), self.players
+            rules = self.source, self.book, repr(self.rule_settings), self.players
             self._requests[request.settings] = request.for_rules(rules, self)
         return self._requests[request.settings]
 
@@ -235,16 +275,10 @@ def make_job(
     book = _workbook(source, data)
     wanted = parse_bots(bots) or [default_bot(source.game_class)]
     count = player_count(source, players, len(wanted))
-    return Job(
-        source,
-        book,
-        resolve_parameters(source.game_class, book, params or {}),
-        [spec_for_any_bot(source, bot) for bot in wanted] * (count // len(wanted)),
-        seed,
-        rotate,
-        dict(params or {}),
-        os.fspath(data or ""),
-    )
+    prepare = partial(_prepare_factory, source.game_class, count)
+    changes, parameters, overrides = ChangeResolver(source.game_class, book, prepare, params or {}).resolve()
+    specs = [spec_for_any_bot(source, bot) for bot in wanted] * (count // len(wanted))
+    return Job(source, book, parameters, specs, seed, rotate, changes, os.fspath(data or ""), overrides=overrides)
 
 
 def _prepare_factory(

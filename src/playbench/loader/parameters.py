@@ -13,7 +13,7 @@ from playbench.sheets.settings import read_settings
 from playbench.sheets.values import coerce_value, is_accounting_number, simple_type_of
 from playbench.sheets.workbook import Workbook, setting_cells
 
-_SHEET = "Parameters"
+SHEET = "Parameters"
 
 
 def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -33,10 +33,10 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
             coerce_value(value, kind, f"{place}: {name}"), parameters[name], f"{place}: {name}"
         )
 
-    has_sheet = any(identifier(sheet) == identifier(_SHEET) for sheet in book.sheets)
-    if has_sheet or (_SHEET in book and any(value is ... for value in values.values())):
+    has_sheet = any(identifier(sheet) == identifier(SHEET) for sheet in book.sheets)
+    if has_sheet or (SHEET in book and any(value is ... for value in values.values())):
         overridden = set(map(identifier, changes))
-        for key, cell in setting_cells(book, _SHEET).items():
+        for key, cell in setting_cells(book, SHEET).items():
             name = names.get(identifier(key))
             if name is None or not cell.is_blank:
                 assign(key, cell.value(key), cell.place)
@@ -51,7 +51,7 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
     for name, value in values.items():
         if value is ...:
             raise InputError(
-                f"The parameter {name!r} has no value. Give it one in the workbook's {_SHEET} sheet, with "
+                f"The parameter {name!r} has no value. Give it one in the workbook's {SHEET} sheet, with "
                 f"--set {name}=VALUE, or as a default: param(VALUE)."
             )
     return values
@@ -62,7 +62,7 @@ def _refuse_sheet_by_another_name(book: Workbook, names: Collection[str]) -> Non
     for sheet in book._contents.sheets:
         arguments = re.findall(r"[^\W\d_]+", sheet.name.casefold())
         is_named_alike = any(
-            word.startswith("param") or get_close_matches(word, [_SHEET.casefold()], cutoff=0.75) for word in arguments
+            word.startswith("param") or get_close_matches(word, [SHEET.casefold()], cutoff=0.75) for word in arguments
         )
         try:
             settings = read_settings(sheet) if is_named_alike or len(sheet.rows) < 20 + 3 * len(names) else {}
@@ -71,8 +71,8 @@ def _refuse_sheet_by_another_name(book: Workbook, names: Collection[str]) -> Non
         given = [key for key in settings if get_close_matches(identifier(key), names, cutoff=0.85)]
         if given and (is_named_alike or 2 * len(given) > len(settings)):
             raise InputError(
-                f"{sheet.source} seems to set the parameter {given[0]!r}, but only a sheet called {_SHEET} does that. "
-                f"Rename it {_SHEET}{'.csv' * bool(sheet.delimiter)}. If it is for something else, add a sheet of "
+                f"{sheet.source} seems to set the parameter {given[0]!r}, but only a sheet called {SHEET} does that. "
+                f"Rename it {SHEET}{'.csv' * bool(sheet.delimiter)}. If it is for something else, add a sheet of "
                 "that name."
             )
 

@@ -133,7 +133,7 @@ def run_identity(command: str, jobs: Sequence[Job], **options: object) -> dict[s
     return {
         "command": command,
         "rules": _digest(jobs) if job.source.file else None,
-        **{f"--{name}": value for name, value in (given | {"set": job.parameters} | options).items()},
+        **{f"--{name}": value for name, value in (given | {"set": job.settings} | options).items()},
     }
 
 
@@ -205,7 +205,7 @@ def _home(job: Job) -> Path:
 
 def _key(task: Task) -> str:
     job, batch_options = task.job, task.batch_options
-    game = [job.version, to_plain(job.parameters), job.seed, task.games.start, task.games.stop]
+    game = [job.version, to_plain(job.settings), job.seed, task.games.start, task.games.stop]
     seats = [[bot.label for bot in job.bots], job.rotate, job.steers]
     returns = [batch_options.rows, batch_options.tally, batch_options.notes, batch_options.max_decisions]
     arguments = (one for bot in job.bots for spec in bot.with_helpers() for one in spec.arguments.values())

@@ -132,7 +132,7 @@ def summarize(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[fl
         elapsed_s=0.0,
         complete=True,
         rules=fingerprint,
-        params=to_plain(job.parameters),
+        params=to_plain(job.settings),
         rotate=job.rotate,
         seats=seats,
         bots=bots,

@@ -54,6 +54,7 @@ def run(
     function. Failed games do not raise: they are in the result. Nor does Ctrl-C: the result is then incomplete.
     """
     job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
+    job.require_arguments_in_play()
     categories = frozenset(filter(None, map(str.strip, log.split(",") if isinstance(log, str) else log)))
     games = games if games is not None else DEFAULT_GAMES if precision is None else MAX_GAMES_FOR_PRECISION
     _refuse_bad_options(games, precision, percentiles)

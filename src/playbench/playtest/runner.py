@@ -87,7 +87,7 @@ class Runner:
         with ExitStack() as exits:
             self._pool = exits.enter_context(self._make_pool())
             for job in self._jobs:
-                self._check(job, version=(job.source, job.data, repr(job.parameters)))
+                self._check(job, version=(job.source, job.data, repr(job.settings)))
             self._exits = exits.pop_all()
         self.consider_compiling(0)
         return self

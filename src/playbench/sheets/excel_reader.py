@@ -2,7 +2,7 @@
 
 Calamine reads error cells and uncalculated formulas as blanks, and it allocates a sheet's whole rectangle, so one
 far-off cell would end the process. A scan of the file finds both before calamine opens it. The scan also notes merged
-cells, and formulas that sum up other cells.
+cells and formulas.
 """
 
 import io
@@ -17,6 +17,7 @@ from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
 from playbench.core.errors import InputError
+from playbench.sheets.formulas import ExcelTable, from_open_document, shifted, with_plain_references
 from playbench.sheets.grid import (
     MAX_CELLS,
     MAX_UNPACKED_BYTES,
@@ -57,6 +58,8 @@ class _SheetScan:
     merges: list[tuple[range, range]] = field(default_factory=list)
     summaries: dict[str, str] = field(default_factory=dict)
     """The same as `Sheet.summaries`."""
+    formulas: dict[tuple[int, int], str] = field(default_factory=dict)
+    hides_formulas: bool = False
 
 
 def is_spreadsheet(data: bytes) -> bool:
@@ -109,7 +112,9 @@ def _make_sheet(name: str, rows: list[list[Content]], scan: _SheetScan, source: 
         if (row, column) != (down.start, across.start)
     }
     decimal = decimal_mark([cell for row in rows for cell in row if isinstance(cell, str)])
-    return Sheet(name, f"{source}, sheet {name!r}", rows, decimal, summaries=scan.summaries, merged=merged)
+    formulas = {address(*position): formula for position, formula in scan.formulas.items()}
+    place = f"{source}, sheet {name!r}"
+    return Sheet(name, place, rows, decimal, "", scan.summaries, merged, formulas, scan.hides_formulas)
 
 
 def _cell_content(value: str | int | float | date | time | timedelta) -> Content:
@@ -144,7 +149,8 @@ def _scan_xls(data: bytes) -> dict[str, _SheetScan]:
             for column, cell in enumerate(sheet.row(row))
             if cell.ctype == xlrd.XL_CELL_ERROR
         }
-        scans[sheet.name] = _SheetScan(faults, [(range(*ends[:2]), range(*ends[2:])) for ends in sheet.merged_cells])
+        merges = [(range(*ends[:2]), range(*ends[2:])) for ends in sheet.merged_cells]
+        scans[sheet.name] = _SheetScan(faults, merges, hides_formulas=True)
     return scans
 
 
@@ -185,13 +191,18 @@ def _scan_xlsx(archive: ZipFile, extent: _Extent) -> dict[str, _SheetScan]:
     book = fromstring(archive.read("xl/workbook.xml"))
     scans: dict[str, _SheetScan] = {}
     results: dict[tuple[str, int, int], str] = {}
-    for sheet, part in _xlsx_parts(archive, book):
+    parts = dict(_xlsx_parts(archive, book))
+    tables = {name: table for sheet, part in parts.items() for name, table in _xlsx_tables(archive, sheet, part)}
+    for number, (sheet, part) in enumerate(parts.items()):
+        formulas = _XlsxFormulas(_defined_names(book, number), tables)
         extent.begin(sheet)
         scan = scans[sheet] = _SheetScan()
         shared: dict[str | None, str] = {}  # a formula that was filled across is written only in its first cell
         for row, column, cell in _xlsx_cells(archive, part, scan.merges):
             extent.include(row, column)
             formula, value = cell.find("{*}f"), cell.findtext("{*}v", "")
+            if text := formulas.read(formula, row, column):
+                scan.formulas[row, column] = text
             if cell.get("t") == "e":
                 scan.faults[row, column] = Fault.for_error(value or "#ERROR!")
             elif formula is not None and (value or cell.get("t") in ("str", "inlineStr")):
@@ -209,6 +220,57 @@ def _scan_xlsx(archive: ZipFile, extent: _Extent) -> dict[str, _SheetScan]:
             if result in ("0", ""):
                 scans[sheet].faults[row, column] = _UNCALCULATED
     return scans
+
+
+class _XlsxFormulas:
+    """Reads the formulas of one sheet in order. One that is shared or an array is written only in its first cell."""
+
+    def __init__(self, names: dict[str, str], tables: dict[str, ExcelTable]) -> None:
+        self._names, self._tables = names, tables
+        self._shared: dict[str | None, tuple[str, int, int]] = {}
+        self._arrays: list[tuple[range, range, str]] = []
+
+    def read(self, formula: Element | None, row: int, column: int) -> str:
+        """Return a cell's formula, or "" if it has none. An array's is in braces, as Excel shows it."""
+        if formula is not None and formula.text:
+            text = with_plain_references(formula.text, row, self._names, self._tables)
+            if formula.get("t") == "array" and (cells := _RANGE.fullmatch(formula.get("ref", ""))):
+                self._arrays.append((*_span(cells), text := f"{{{text}}}"))
+            self._shared[formula.get("si")] = formula.text, row, column
+            return text
+        if formula is not None and formula.get("t") == "shared" and formula.get("si") in self._shared:
+            text, first_row, first_column = self._shared[formula.get("si")]
+            text = shifted(text, row - first_row, column - first_column)
+            return with_plain_references(text, row, self._names, self._tables)
+        return next((text for rows, columns, text in self._arrays if row in rows and column in columns), "")
+
+
+def _defined_names(book: Element, sheet: int) -> dict[str, str]:
+    """Return what each name stands for on a sheet. The sheet's own names outrank the workbook's."""
+    names = book.findall("{*}definedNames/{*}definedName")
+    return {
+        name.get("name", "").casefold(): name.text or ""
+        for scope in (None, str(sheet))
+        for name in names
+        if name.get("localSheetId") == scope
+    }
+
+
+def _xlsx_tables(archive: ZipFile, sheet: str, part: str) -> Iterator[tuple[str, ExcelTable]]:
+    """Yield the tables of a sheet, each with its name in lower case."""
+    folder, name = posixpath.split(part)
+    parts, links = archive.namelist(), f"{folder}/_rels/{name}.rels"
+    for link in fromstring(archive.read(links)) if links in parts else ():
+        target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))[1:]
+        table = (
+            fromstring(archive.read(target)) if link.get("Type", "").endswith("/table") and target in parts else None
+        )
+        if table is not None and (cells := _RANGE.fullmatch(table.get("ref", ""))):
+            rows, columns = _span(cells)
+            rows = rows[int(table.get("headerRowCount", 1)) : len(rows) - int(table.get("totalsRowCount", 0))]
+            headings = [one.get("name", "").casefold() for one in table.iterfind("{*}tableColumns/{*}tableColumn")]
+            by_heading = dict(zip(headings, columns, strict=False))
+            yield table.get("displayName", "").casefold(), ExcelTable(sheet, rows, by_heading)
 
 
 def _summary_direction(formula: str, row: int, column: int) -> str:
@@ -259,6 +321,7 @@ def _xlsx_cells(archive: ZipFile, part: str, merges: list[tuple[range, range]]) 
 
 def _scan_ods(archive: ZipFile, extent: _Extent) -> dict[str, _SheetScan]:
     scans: dict[str, _SheetScan] = {}
+    names: dict[str, str] = {}
     row = 0
     with archive.open("content.xml") as stream:
         for event, element in iterparse(stream, ("start", "end")):
@@ -272,6 +335,11 @@ def _scan_ods(archive: ZipFile, extent: _Extent) -> dict[str, _SheetScan]:
                     _scan_ods_cell(scans[extent.sheet], cell, rows, columns)
                 row = rows.stop
                 element.clear()
+            elif (event, element.tag) == ("end", f"{_TABLE}named-range"):
+                cells = from_open_document(f"[{element.get(f'{_TABLE}cell-range-address')}]")
+                names[element.get(f"{_TABLE}name", "").casefold()] = cells
+    for scan in scans.values():
+        scan.formulas = {at: with_plain_references(text, at[0], names, {}) for at, text in scan.formulas.items()}
     return scans
 
 
@@ -281,6 +349,12 @@ def _scan_ods_cell(scan: _SheetScan, cell: Element, rows: range, columns: range)
         scan.faults |= dict.fromkeys(product(rows, columns), fault)
     if others := _summary_direction(cell.get(f"{_TABLE}formula", ""), row, column):
         scan.summaries[address(row, column)] = others
+    if formula := from_open_document(cell.get(f"{_TABLE}formula", "")):
+        scan.formulas |= dict.fromkeys(product(rows, columns), formula)
+        height, width = (int(cell.get(f"{_TABLE}number-matrix-{lines}-spanned", 1)) for lines in ("rows", "columns"))
+        if 1 < height * width <= MAX_CELLS:
+            array = product(range(row, row + height), range(column, column + width))
+            scan.formulas |= dict.fromkeys(array, f"{{{formula}}}")
     height, width = (int(cell.get(f"{_TABLE}number-{lines}-spanned", 1)) for lines in ("rows", "columns"))
     if height * width > 1:
         scan.merges.append((range(row, row + height), range(column, column + width)))

@@ -49,6 +49,12 @@ class Sheet:
     """Whether a formula such as SUM takes in other "rows" or other "columns", by its address."""
     merged: dict[str, list[int]] = field(default_factory=dict)
     """The row and column of the merged cell that covers a blank one, by the address of that."""
+    formulas: dict[str, str] = field(default_factory=dict)
+    """Each formula by its address, as Excel writes it, and with plain references where that can be done."""
+    hides_formulas: bool = False
+    """Whether it may have formulas that cannot be read."""
+    changes: dict[str, Content] = field(default_factory=dict)
+    """What `--set` has put in place of the saved cells, by address."""
 
     @property
     def width(self) -> int:
@@ -109,6 +115,11 @@ class Cell(NamedTuple):
         """Return whether the cell's formula sums up lines other than its own `line`."""
         others = "rows" if line[0].row == line[-1].row else "columns"
         return bool(self.sheet.summaries) and self.sheet.summaries.get(self.address) == others
+
+    def as_changed(self) -> "Cell":
+        """Return the cell with what `--set` has put there, if anything."""
+        changes = self.sheet.changes
+        return self._replace(content=changes[self.address]) if changes and self.address in changes else self
 
     def merge_origin(self) -> "Cell":
         """Return the merged cell that covers this one, or else this one."""

@@ -36,7 +36,7 @@ _FILLERS = re.compile(
 )
 _EFFECT = re.compile(r"effect|resolver|action|ability|resource")
 
-_NAME_HEADINGS = ("name", "title", "id", "label")
+NAME_HEADINGS = ("name", "title", "id", "label")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _WITH_UNIT = re.compile(r"-?[0-9.,]+ (\w+)")
 _PLACEHOLDER = re.compile(
@@ -251,7 +251,7 @@ def _check_numbers(cells: Iterable[Cell], heading: str) -> None:
         or (numbers and _PLACEHOLDER.fullmatch(cell.label))
         or (expects_numbers and is_garbled_number(cell.label))
     ]
-    if odd and heading not in _NAME_HEADINGS and len(texts) - len(odd) < len(given) / 2:
+    if odd and heading not in NAME_HEADINGS and len(texts) - len(odd) < len(given) / 2:
         raise _not_a_number(odd[0], heading)
 
 
@@ -268,7 +268,7 @@ def _check_thousands(cells: Iterable[Cell], heading: str) -> None:
 def check_settings(settings: Mapping[str, Cell]) -> None:
     """Refuse a value like "$3", "(3)" or "n/a". With no column to go by, "Level 3" is taken as meant."""
     for name, cell in settings.items():
-        if name not in _NAME_HEADINGS and (is_accounting_number(cell.label) or _PLACEHOLDER.fullmatch(cell.label)):
+        if name not in NAME_HEADINGS and (is_accounting_number(cell.label) or _PLACEHOLDER.fullmatch(cell.label)):
             raise _not_a_number(cell, name)
 
 

@@ -16,6 +16,7 @@ from playbench.sheets.excel_reader import is_spreadsheet, read_spreadsheet
 from playbench.sheets.grid import MAX_FILE_BYTES, MEGABYTE, Cell, Sheet, check_cells, check_file_size
 from playbench.sheets.records import (
     DEFAULT_COUNT,
+    RecordBlock,
     check_amounts,
     check_settings,
     make_records,
@@ -124,14 +125,13 @@ class Workbook:
         `into` is a dataclass or NamedTuple to build, with each value checked against its field's type.
         """
         found = self._sheet(sheet)
-        table = read_table(found, cells, by, fields)
-        table = table if verbatim else only_records(table, count)
+        table = self._table(found, cells, by, fields, count, verbatim)
         return make_records(table, count, into, found.source, verbatim=verbatim)
 
     def settings(self, sheet: str, cells: str | None = None, *, separator: str = ":", verbatim: bool = False) -> Record:
         """Return one record, from names with their values beside them, or from `name: value` cells."""
         found = self._sheet(sheet)
-        settings = read_settings(found, cells, separator)
+        settings = self._settings(found, cells, separator)
         if not verbatim:
             check_settings(settings)
         return Record(found.source, **{name: cell.value(name) for name, cell in settings.items()})
@@ -141,10 +141,20 @@ class Workbook:
         found = self._sheet(sheet)
         rows, columns = found.span(cells)
         check_cells(len(rows) * len(columns), f"{found.source}, range {cells}")
-        block = [[found.cell(row, column) for column in columns] for row in rows]
+        block = [[found.cell(row, column).as_changed() for column in columns] for row in rows]
         if not verbatim:
             check_amounts([cell for line in block for cell in line])
         return [[cell.value() for cell in line] for line in block]
+
+    def _table(
+        self, sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, int] | None, count: str | None, whole: bool
+    ) -> RecordBlock:
+        table = read_table(sheet, cells, by, fields)
+        table = table if whole else only_records(table, count)
+        return table._replace(lines=[[*map(Cell.as_changed, line)] for line in table.lines]) if sheet.changes else table
+
+    def _settings(self, sheet: Sheet, cells: str | None, separator: str) -> dict[str, Cell]:
+        return {name: cell.as_changed() for name, cell in read_settings(sheet, cells, separator).items()}
 
     def _sheet(self, name: str) -> Sheet:
         source, sheets, is_lone_csv = self._contents
@@ -172,7 +182,7 @@ def replace_data(own: Workbook, source: str | os.PathLike[str]) -> Workbook:
 
 def setting_cells(book: Workbook, sheet: str) -> dict[str, Cell]:
     """Return the cell of each setting's value."""
-    return read_settings(book._sheet(sheet))
+    return book._settings(book._sheet(sheet), None, ":")
 
 
 # Files.

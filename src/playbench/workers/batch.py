@@ -189,4 +189,4 @@ def _idle_in_all(bots: list[tuple[str, dict[str, list[str]]]]) -> dict[tuple[str
 
 
 def _factory_key(job: Job) -> object:
-    return job.players, repr(job.parameters), job.data
+    return job.players, repr(job.rule_settings), job.data

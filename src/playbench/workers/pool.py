@@ -259,4 +259,4 @@ def unplayed_ranges(games: range, played: Iterable[Sequence[int]]) -> list[range
 
 def _speed_key(task: Task) -> object:
     """Return a key that is equal for tasks whose games take about as long."""
-    return tuple(bot.label for bot in task.job.bots), repr(task.job.parameters), task.batch_options
+    return tuple(bot.label for bot in task.job.bots), repr(task.job.settings), task.batch_options

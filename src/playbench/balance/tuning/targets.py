@@ -74,7 +74,10 @@ def parse_vary(vary: Vary, job: Job) -> list[TunedParameter]:
             (name.strip(), span)
             for name, _, span in (text.partition("=") for text in ([vary] if isinstance(vary, str) else vary))
         ]
-    parameters = [_parse_parameter(name, span, job) for name, span in wanted]
+    try:
+        parameters = [_parse_parameter(name, span, job) for name, span in wanted]
+    except InputError as error:
+        raise InputError(str(error).replace("--set", "--vary", 1)) from None
     if not parameters:
         raise InputError(f"Name a parameter to vary: {_VARY_SYNTAX}.")
     if len({parameter.name for parameter in parameters}) < len(parameters):
@@ -84,12 +87,10 @@ def parse_vary(vary: Vary, job: Job) -> list[TunedParameter]:
 
 def _parse_parameter(name: str, span: str | Iterable[Any], job: Job) -> TunedParameter:
     def convert(value: object) -> Any:
-        try:
-            return job.with_changes({name: value}).parameters[proper]
-        except InputError as error:
-            raise InputError(str(error).replace("--set", "--vary", 1)) from None
+        (changed := job.with_changes({name: value})).require_arguments_in_play()
+        return changed.setting(name)[1]
 
-    proper = next((known for known in job.parameters if identifier(known) == identifier(name)), name)
+    proper, present = job.setting(name)
     if isinstance(span, range) and span.step == 1 and span:
         span = f"{span[0]}..{span[-1]}"
     if isinstance(span, str) and not span.strip():
@@ -107,7 +108,7 @@ def _parse_parameter(name: str, span: str | Iterable[Any], job: Job) -> TunedPar
         raise InputError(
             f"--vary {name}={span} must run from a number up to a larger one. Or list values, as in A,B,C."
         )
-    if isinstance(low, int) and isinstance(high, int) and not isinstance(job.parameters[proper], float):
+    if isinstance(low, int) and isinstance(high, int) and not isinstance(present, float):
         return TunedParameter(
             proper, sorted({low + (high - low) * step // _STEPS for step in range(_STEPS + 1)}), step_size=1
         )

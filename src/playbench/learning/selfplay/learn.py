@@ -118,7 +118,7 @@ def learn(
         players=job.players,
         seed=seed,
         rules=fingerprint,
-        params=to_plain(job.parameters),
+        params=to_plain(job.settings),
         games=training.progress.games,
         total_games=details.games,
         compiled=runner.is_compiled,

@@ -29,7 +29,7 @@ _files_read: dict[object, list[Path]] = {}
 def rules_version(job: Job) -> RulesVersion:
     """Return the version of a job's rules, which is the same wherever they lie, and whatever its bots and seed are."""
     job, game_class = at_random(job), job.source.game_class
-    parameters = {name: canonical(value) for name, value in job.parameters.items()}
+    parameters = {name: canonical(value) for name, value in job.rule_settings.items()}
     # A bundled game goes by its revision, so that its bots outlast an upgrade that only rewords or redraws it.
     revision = games.REVISIONS.get(job.source.module.removeprefix(f"{games.__name__}."))
     code = [game_class.__name__, job.fingerprint() if revision is None else f"{revision} {job.cells()!r}"]
@@ -47,16 +47,19 @@ def at_random(job: Job) -> Job:
 
 def describe_change(old: RulesVersion, new: RulesVersion) -> str:
     """Return what a bot has learned in place of the `new` rules, in words that follow "It learned with"."""
-    changed = [name for name, value in old.parameters.items() if new.parameters.get(name, value) != value]
+    cells = sorted(key for key in old.parameters.keys() ^ new.parameters.keys() if "." in key)
+    changed = [key for key, value in old.parameters.items() if key in cells or new.parameters.get(key, value) != value]
     words = [f"{old.players} players"] * (old.players != new.players)
     words += [f"{name}={old.parameters[name]}" for name in changed]
+    words += [f"the workbook's own {key}" for key in cells if key in new.parameters]
     words += ["other code or data"] * (old.fingerprint != new.fingerprint or not words)
     return " and ".join(words)
 
 
 def _data_files(job: Job, version: str) -> list[Path]:
     """Return the designer's files that the rules read, such as a level. A worker has to play a game to find them."""
-    if job.source.module.startswith("playbench.") and not any(isinstance(one, str) for one in job.parameters.values()):
+    may_name_files = any(isinstance(one, str) for one in job.rule_settings.values())
+    if job.source.module.startswith("playbench.") and not may_name_files:
         return []
     key = version, job.players, job.source.file, Path.cwd()
     if key not in _files_read:
