@@ -229,8 +229,7 @@ class _Calculator:
             return _number(parts[0]()) / 100
         name = node.children[0].removesuffix("(").upper().removeprefix("_XLFN.")
         if name == "IF":
-            _, condition, then, otherwise = [*parts, lambda: False][:4]
-            return then() if _number(condition()) else otherwise()
+            return parts[2]() if _number(parts[1]()) else parts[3]() if parts[3:] else False
         return _FUNCTIONS[name](*(part() for part in parts[1:]))
 
     def _read_token(self, token: Any, home: str) -> Any:
