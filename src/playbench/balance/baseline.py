@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playbench.balance.evidence import quote
+from playbench.balance.extremes import ExtremeGames
 from playbench.balance.stats import Numbers
 from playbench.balance.study import (
     BRIEF_ROWS,
@@ -37,6 +38,7 @@ _SURVEY_PART, _ENOUGH_FOR_SURVEY = 0.03, 5000
 _SURVEY_COST_FACTOR = 3
 """An observed game takes this many times as long as a plain one."""
 _PILOT_PART, _ENOUGH_FOR_PILOT = 0.002, 200
+_RANKING_PART, _ENOUGH_TO_RANK = 0.01, 500
 _MAX_STEERED_LENGTH = 10
 """A steered game is cut off at this many times the longest that the bots played when left alone."""
 
@@ -140,6 +142,8 @@ class Baseline:
         self.bot = study.job.bots[0]
         """The bot that plays wherever a question is not about bots."""
         self.base_job = study.self_play_job(self.bot)
+        self.extremes = ExtremeGames()
+        """Those among `by_player_count`, at the usual number of players."""
 
     @cached_property
     def by_player_count(self) -> dict[int, TaskResults]:
@@ -148,9 +152,21 @@ class Baseline:
         jobs = [study.self_play_job(self.bot, count) for count in self.counts]
         enough = _ENOUGH_FOR_COUNTS if self.has_seats_to_judge else _ENOUGH_FOR_SURVEY
         games = study.budget.size(_COUNTS_PART, sum(map(study.cost, jobs)), enough)
-        all_results = study.play(jobs, range(games), BatchOptions())
+        tasks = [Task.of(job, range(games), BatchOptions(rows=job.players == study.job.players)) for job in jobs]
+        all_results = study.play_tasks([TaskResults(task, sink=self.extremes.add) for task in tasks])
         study.reporter.warn_about(all_results[-1].warnings)
         return dict(zip(self.counts, all_results, strict=True))
+
+    @cached_property
+    def second_bot(self) -> BotSpec | None:
+        """The entrant that does best against `bot`, other than itself and random play."""
+        study, base_job = self.study, replace(self.base_job, rotate=True)
+        rivals = [one for one in self.entrants if one.label != self.bot.label and not one.label.startswith("random")]
+        if len(rivals) < 2:
+            return next(iter(rivals), None)
+        jobs = [base_job.with_bots([rival, *base_job.bots[1:]]) for rival in rivals]
+        games = study.budget.size(_RANKING_PART, sum(map(study.cost, jobs)), _ENOUGH_TO_RANK)
+        return rivals[int(np.argmax([np.nansum(sample.wins_of(0)) for sample in study.samples(jobs, games)]))]
 
     @cached_property
     def survey(self) -> Sample:

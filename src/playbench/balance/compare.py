@@ -26,6 +26,7 @@ from playbench.balance.stats import Estimate, Numbers, holm
 from playbench.balance.study import BalanceStudy, Budget, Sample, is_contest, make_study_job, open_study
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
+from playbench.core.text import pluralize
 from playbench.loader.defaults import DEFAULT_GAMES, DEFAULT_TIMEOUT, DEFAULT_TOLERANCE
 from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Bots, Data, Job, require_whole
@@ -196,11 +197,14 @@ class _Difference:
     """The change, in standard deviations of one game's value."""
 
     @classmethod
-    def of(cls, name: str, a: Numbers, b: Numbers, is_share: bool) -> "_Difference":
+    def of(cls, name: str, a: Numbers, b: Numbers, is_share: bool, failed: int) -> "_Difference":
+        """Compare a figure game by game. In each of the `failed` pairs, it might have changed by its whole range."""
         unpaired = np.isnan(a + b)
         mean = Estimate.share if is_share else Estimate.of
         one, other = mean(np.where(unpaired, np.nan, a)), mean(np.where(unpaired, np.nan, b))
         change = Estimate.gap(b - a) if is_share else Estimate.of(b - a)
+        widest = 1.0 if is_share or not change.games else float(np.nanmax([a, b]) - np.nanmin([a, b]))
+        change = change.allowing_for(failed, -widest, widest)
         spread = np.hypot(one.error, other.error) * np.sqrt(max(change.games, 1) / 2)
         return cls(name, one, other, change, is_share, float(abs(change.value) / (spread or 1e-9)))
 
@@ -229,33 +233,39 @@ class _Difference:
 
 def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
     """Return the finding on what differs between two versions, by paired tests with Holm's correction."""
-    wins = [_Difference.of(name, x, y, is_share=True) for name, x, y in _wins(a, b)]
-    stats = [one for one in (_Difference.of(*column) for column in _statistics(a, b)) if one.change.games]
+    failed = int(np.isnan(a.sides + b.sides).sum())
+    wins = [_Difference.of(name, x, y, True, failed) for name, x, y in _wins(a, b)]
+    stats = [one for one in (_Difference.of(*column, failed) for column in _statistics(a, b)) if one.change.games]
+    if failed:
+        stats.append(_Difference.of("failed games", 1.0 * np.isnan(a.sides), 1.0 * np.isnan(b.sides), True, 0))
     everything = wins + stats
     sure = [one for one, is_sure in zip(everything, holm([x.change for x in everything]), strict=True) if is_sure]
     headline = max((one for one in wins if one in sure), key=lambda one: round(one.size, 9), default=None)
     others = sorted((one for one in sure if one not in wins), key=lambda one: -one.size)
     reach = max(max(-one.change.low, one.change.high) for one in wins)
-    is_same = all(np.array_equal(x, y, equal_nan=True) for _, x, y, *_ in [*_wins(a, b), *_statistics(a, b)])
+    shared = set(a.keys) & set(b.keys)
+    is_same = np.array_equal(a.wins, b.wins, equal_nan=True) and all(a.column(key) == b.column(key) for key in shared)
     verdict = sentences(
         headline.in_words()
         if headline
         else f"The wins show no sure change. If there is one, it is under {evidence.points(min(reach, 1))}.",
         *(one.in_words() for one in others[:_MAX_DESCRIBED]),
         others[_MAX_DESCRIBED:] and f"Also changed: {list_in_words(one.name for one in others[_MAX_DESCRIBED:])}.",
+        failed and f"That holds however the {pluralize(failed, 'pair')} in which a game failed would have gone.",
     )
     only_one = sorted({name for name, _ in a.keys} ^ {name for name, _ in b.keys})
     return Finding(
         "differences",
         f"What changes from A ({names[0]}) to B ({names[1]})?",
         "note" if sure or is_same else "inconclusive",
-        "Nothing: every game came out the same in both." if is_same else verdict,
+        f"Nothing: every game{' that finished' * bool(failed)} came out the same in both." if is_same else verdict,
         bots=list(dict.fromkeys(bot.label for bot in a.job.bots)),
         games=a.games + b.games,
         method=sentences(
             "Both versions play the same seeds, and each game is set against its twin, which takes out the luck that "
-            "they share. A pair is left out if either failed. Each interval is a 95% one. The changes marked as sure "
-            "survive Holm's correction, so the chance that any of them is luck is at most 5%.",
+            "they share. Each interval is a 95% one. The changes marked as sure survive Holm's correction, so the "
+            "chance that any of them is luck is at most 5%.",
+            failed and "A pair in which a game failed is left out of A and B, and widens the interval of the change.",
             only_one and f"Only one version gives {list_in_words(only_one)}.",
         ),
         details={

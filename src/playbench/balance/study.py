@@ -39,6 +39,7 @@ _MAX_ENTRANTS = 20
 
 TRIAL_GAMES = 8
 """The games to try first where all may fail, since one that never ends costs as much as a great many."""
+MEND_FAILURES = "Mend the games that fail, since they might have gone either way."
 BRIEF_ROWS = BatchOptions(rows=True, tally=False)
 
 
@@ -214,16 +215,18 @@ def tallied_wins(tally: Tally, players: int) -> tuple[Numbers, list[int]]:
 
 def tie_share(tally: Tally) -> Estimate:
     tied = count_ties(tally)
-    return Estimate.share([1, 0], [tied, tally.finished - tied])
+    return Estimate.share([1, 0], [tied, tally.finished - tied]).allowing_for(tally.failed, 0, 1)
 
 
 def average(values: Distribution) -> Estimate:
     return Estimate(values.mean(), values.deviation() / math.sqrt(values.count), values.count)
 
 
-def seat_edges(wins: Numbers, counts: Any = 1) -> list[Estimate]:
-    """Return how much more each seat wins than the average seat."""
-    return [Estimate.gap(edges, counts) for edges in (wins - wins.mean(axis=1, keepdims=True)).T]
+def seat_edges(wins: Numbers, counts: Any = 1, failed: int = 0) -> list[Estimate]:
+    """Return how much more each seat wins than the average seat, whoever would have won the `failed` games."""
+    even, has_teams = 1 / wins.shape[1], np.any(wins.sum(axis=1) > 1 + 1e-9)
+    edges = (Estimate.gap(edges, counts) for edges in (wins - wins.mean(axis=1, keepdims=True)).T)
+    return [edge.allowing_for(failed, even - 1 if has_teams else -even, 1 - even) for edge in edges]
 
 
 def is_contest(wins: Numbers, sides: Any) -> bool:
@@ -342,9 +345,16 @@ class BalanceStudy:
             compiled=self.runner.is_compiled,
             elapsed_s=time.perf_counter() - self._began,
             notices=self.reporter.notices,
-            findings=[replace(one, bots=[self._title(bot) for bot in one.bots]) for one in self.findings],
+            findings=list(map(self._finish, self.findings)),
             **more,
         )
+
+    def _finish(self, finding: Finding) -> Finding:
+        """Return a finding with its bots' titles. If games failed, more games alone may never settle it."""
+        advice = finding.advice
+        if self.failures:
+            advice = advice.replace(self.budget.advice, f"{MEND_FAILURES} {self.budget.advice}")
+        return replace(finding, bots=list(map(self._title, finding.bots)), advice=advice)
 
     def _title(self, bot: str) -> str:
         return self.bots[bot].title if bot in self.bots else bot

@@ -6,7 +6,7 @@ import typer
 
 from playbench.cli import admin, check, golf, lab, learn, list_games, new, play, report, run, serve, train, watch
 from playbench.cli.common import rejoin_lists
-from playbench.cli.exit_status import reporting_errors
+from playbench.cli.exit_status import reporting_errors, stopping_on_sigterm
 
 app = typer.Typer(
     help="Write a game's rules once, and bots play it. Try: playbench run no-thanks",
@@ -51,4 +51,5 @@ def _options(
 
 
 def main() -> None:
-    app(rejoin_lists(sys.argv[1:]), prog_name="playbench")
+    with stopping_on_sigterm():
+        app(rejoin_lists(sys.argv[1:]), prog_name="playbench")

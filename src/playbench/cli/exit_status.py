@@ -1,8 +1,11 @@
 """A command's exit status, and the message that it prints for an error."""
 
 import functools
-from collections.abc import Callable
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from types import FrameType
 from typing import ParamSpec
 
 import typer
@@ -13,7 +16,7 @@ from playbench.core.errors import InputError, PlaybenchError
 A = ParamSpec("A")
 
 
-DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+DONE, FAILED, BAD_INPUT, INTERRUPTED, TERMINATED = 0, 1, 2, 130, 143
 
 
 _BUNDLED_GAMES = Path(__file__).parent.parent / "games"
@@ -42,6 +45,26 @@ def run_for_status(work: Callable[[], int]) -> int:
         place = "" if is_bundled_games_input else failure.place  # a level's fault is not in the code that read it
         say(console, f"Error: {place + ': ' if place else ''}{failure.message}", "red")
         return BAD_INPUT if isinstance(error, InputError) else FAILED
+
+
+@contextmanager
+def stopping_on_sigterm() -> Iterator[None]:
+    """Have SIGTERM stop a command as Ctrl-C does, so that it writes what it has. It then exits with `TERMINATED`."""
+    is_terminated = False
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal is_terminated
+        if not is_terminated:  # `timeout` sends it twice, and the second must not cut the writing short
+            is_terminated, on_ctrl_c = True, signal.getsignal(signal.SIGINT)
+            (on_ctrl_c if callable(on_ctrl_c) else signal.default_int_handler)(signal.SIGINT, frame)
+
+    previous = signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    except SystemExit as stop:
+        raise SystemExit(TERMINATED) if is_terminated and stop.code == INTERRUPTED else stop from None
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def reporting_errors(command: Callable[A, int]) -> Callable[A, None]:

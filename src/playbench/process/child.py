@@ -251,7 +251,8 @@ def serve(
     If `answer` raises or its reply cannot be encoded, the reply is `describe_error(request, error)`; without that, the
     process ends. With `in_background`, this returns at once, and another thread answers.
     """
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    for stop in (signal.SIGINT, signal.SIGTERM):  # these reach the whole process group, and are for the parent
+        signal.signal(stop, signal.SIG_IGN)
     sys.dont_write_bytecode = True
     requests, replies = _take_over_pipes()
 

@@ -33,6 +33,11 @@ def ask(baseline: Baseline) -> Finding | None:
     wins = {pair: (samples[pair].wins_of(0) + samples[pair[::-1]].wins_of(1)) / 2 for pair in pairs}
     meetings = RoundRobin(names, wins, study.tolerance)
     status, verdict, advice = _judge(meetings, baseline)
+    if len(offered) > len(names):
+        verdict = (
+            f"Only the {len(names)} most often offered of the {len(offered)} were compared. Among those: {verdict}"
+        )
+        status = "inconclusive" if status == "fine" else status
     even = percent(sum(share.value for share in meetings.shares.values()) / len(pairs))
     return Finding(
         "factions",

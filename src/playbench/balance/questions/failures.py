@@ -42,8 +42,8 @@ def ask(study: BalanceStudy) -> Finding:
         command=first.failure.replay if first else "",
         method=(
             "A game that crashes, hangs or reaches max_rounds or max_decisions is neither a win nor a draw. It is left "
-            "out of every other figure, so those may mislead if many fail. A game in which a player is steered is cut "
-            "off sooner, at ten times the usual longest."
+            "out of every other figure, and intervals of wins are widened to hold whichever way it would have gone. A "
+            "game in which a player is steered is cut off sooner, at ten times the usual longest."
         ),
         details={"failures": [asdict(one.failure) | {"circumstances": _circumstances(one)} for one in failures]},
         _evidence=[TextTable(["What happened", "Replay"], rows, 2, title="Failed games")] if rows else [],

@@ -46,7 +46,8 @@ def ask(baseline: Baseline) -> Finding | None:
         leaders = {game: games[game][at - 1] for game, at in rounds.items() if games[game][at - 1] != NOBODY_LEADS}
         if len(leaders) >= max(2, _MIN_LED * len(histories)):
             reached = round(fmean(rounds[game] / len(games[game]) for game in leaders), 4)
-            chances[stage] = (reached, Estimate.share([sample.wins[at] for at in leaders.items()]))
+            won = Estimate.share([sample.wins[at] for at in leaders.items()])
+            chances[stage] = (reached, won.allowing_for(sample.games - sample.finished, 0, 1))
             steady[reached] = steady_chance(reached, sides)
     if _EARLY not in chances or sides < 2:
         cause, advice = _NOBODY_AHEAD if len(games) >= _MIN_LED * len(histories) else _WRONG_LENGTH
@@ -57,7 +58,7 @@ def ask(baseline: Baseline) -> Finding | None:
     reached, chance = chances[_EARLY]
     limit = (1 + steady[reached]) / 2
     status: Status = "fine" if chance.high <= limit else "inconclusive"
-    status = "problem" if chance.value > limit and chance.low > steady[reached] else status
+    status = "problem" if chance.least > limit and chance.low > steady[reached] else status
     changes = Estimate.of([_lead_changes(leaders) for leaders in games.values()])
     curve = dict(chances.values())
     lines = [
@@ -72,7 +73,8 @@ def ask(baseline: Baseline) -> Finding | None:
             {"problem": "Yes.", "fine": "No.", "inconclusive": "Too close to call."}[status],
             f"Whoever leads a third of the way in goes on to win {share_of(chance)}.",
             f"If each round were fresh luck of the same size, that would be {percent(steady[reached])}.",
-            chance.low <= 1 / sides and "So an early lead is worth nothing, or the score does not show who is ahead.",
+            chance.low + chance.fall <= 1 / sides
+            and "So an early lead is worth nothing, or the score does not show who is ahead.",
             f"The lead changes {mean_figure(changes)} times a game ({mean_span(changes)}).",
         ),
         bots=[baseline.bot.label],

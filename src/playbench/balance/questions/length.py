@@ -3,8 +3,6 @@
 import math
 from collections import Counter
 
-import numpy as np
-
 from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import (
     Chart,
@@ -41,7 +39,7 @@ def ask(baseline: Baseline) -> Finding | None:
     rounds, decisions = tally.stats["rounds", None], tally.stats["decisions", None]
     ties, endings = tie_share(tally), _endings(tally)
     unit, lengths = ("rounds", rounds) if rounds.low < rounds.high else ("decisions", decisions)
-    extremes = _extremes(baseline)
+    extremes = _extremes(baseline, tally)
     evidence: list[Evidence] = [_histogram(lengths, unit, players)] if lengths.low < lengths.high else []
     evidence.append(_by_count(tallies))
     if endings:
@@ -99,7 +97,10 @@ def _summary(values: Distribution) -> dict[str, object]:
 def _endings(tally: Tally) -> dict[str, Estimate]:
     texts = tally.stats.get(("ending", None), Distribution()).texts
     ranked = sorted(texts.items(), key=lambda item: (-item[1], item[0]))[:_MAX_ENDINGS]
-    return {name: Estimate.share([1, 0], [games, tally.finished - games]) for name, games in ranked}
+    return {
+        name: Estimate.share([1, 0], [games, tally.finished - games]).allowing_for(tally.failed, 0, 1)
+        for name, games in ranked
+    }
 
 
 def _by_count(tallies: dict[int, Tally]) -> TextTable:
@@ -124,16 +125,16 @@ def _histogram(values: Distribution, unit: str, players: int) -> Chart:
     )
 
 
-def _extremes(baseline: Baseline) -> dict[str, str]:
-    """Return the commands that replay the longest, shortest and most lopsided games, by description."""
-    survey = baseline.survey
-    decisions = np.array(survey.column(("decisions", None)), dtype=float)
-    if not survey.finished or not baseline.base_job.source.argument:
+def _extremes(baseline: Baseline, tally: Tally) -> dict[str, str]:
+    """Return the commands that replay the longest, shortest and most lopsided games of the tally, by description."""
+    decisions, gaps = baseline.extremes.decisions, baseline.extremes.score_gaps
+    if not baseline.base_job.source.argument:
         return {}
     found = {}
-    if np.nanmin(decisions) < np.nanmax(decisions):
-        found[f"The longest, of {np.nanmax(decisions):,.0f} decisions"] = np.nanargmax(decisions)
-        found[f"The shortest, of {np.nanmin(decisions):,.0f}"] = np.nanargmin(decisions)
-    if baseline.is_contest and np.nanmax(gaps := np.ptp(survey.scores, axis=1)) > np.nanmin(gaps):
-        found[f"The most lopsided, by {figure(np.nanmax(gaps))}"] = np.nanargmax(gaps)
-    return {what: baseline.base_job.replay_command(int(index)) for what, index in found.items()}
+    if decisions.varies:
+        longest = "The longest that finished" if tally.failed else "The longest"
+        found[f"{longest}, of {decisions.highest.value:,.0f} decisions"] = decisions.highest
+        found[f"The shortest, of {decisions.lowest.value:,.0f}"] = decisions.lowest
+    if baseline.is_contest and gaps.varies:
+        found[f"The most lopsided, by {figure(gaps.highest.value)}"] = gaps.highest
+    return {what: baseline.base_job.replay_command(extreme.game) for what, extreme in found.items()}

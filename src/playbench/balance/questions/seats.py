@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,15 +22,16 @@ from playbench.balance.evidence import (
 )
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, holm
-from playbench.balance.study import NoTimeError, seat_edges, tallied_wins
+from playbench.balance.study import MEND_FAILURES, NoTimeError, mostly_fails, seat_edges, tallied_wins
 from playbench.core.declarations import Parameter, declarations_of
 from playbench.loader.job import Job
 from playbench.terminal import TableCell, TextTable
+from playbench.workers.batch import BatchOptions
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import TaskResults
 
 _PART, _ENOUGH_GAMES = 0.08, 20_000
-_MAX_PARAMETERS = 12
+_CONFIRMING_PART = 0.05
 _NEARLY_ALL = 0.98
 _MAX_NUDGES = 20
 """A parameter that would have to move further than this many nudges is no help."""
@@ -53,23 +54,48 @@ class SeatAdvantage:
     even: float
     """The average seat's share of the wins."""
     tolerance: float
+    failed: float = 0.0
+    """The share of the games that failed."""
+    second: "SeatAdvantage | None" = None
+    """How they fared with a second bot, if that was asked to confirm an edge."""
 
     @classmethod
     def of(cls, tally: Tally, players: int, tolerance: float, comparisons: int = 0) -> "SeatAdvantage":
         wins, counts = tallied_wins(tally, players)
-        edges = [edge.among(comparisons or _comparisons_among(players)) for edge in seat_edges(wins, counts)]
-        return cls(edges, Estimate.of(wins.mean(axis=1), counts).value, tolerance)
+        edges = [
+            edge.among(comparisons or _comparisons_among(players)) for edge in seat_edges(wins, counts, tally.failed)
+        ]
+        failed = tally.failed / max(tally.failed + tally.finished, 1)
+        return cls(edges, Estimate.of(wins.mean(axis=1), counts).value, tolerance, failed)
 
     @property
     def status(self) -> Status:
         if any(edge.is_beyond(self.tolerance) for edge in self.edges):
-            return "problem"
+            return "problem" if self.second is None or self._second_edge_is_real else "inconclusive"
         return "fine" if all(edge.is_within(self.tolerance) for edge in self.edges) else "inconclusive"
+
+    @property
+    def second_edge(self) -> Estimate:
+        """The worst seat's edge with the second bot, turned so that above zero it agrees with the first."""
+        edge = (self.second or self).edges[self.worst].among(1)
+        return edge if self.edges[self.worst].value > 0 else -edge
+
+    @property
+    def _second_edge_is_real(self) -> bool:
+        """Whether the second bot bears the edge out. It may make less of it, so half the tolerance will do."""
+        return self.second_edge.value > 0 and self.second_edge.is_beyond(self.tolerance / 2)
+
+    @property
+    def is_open_for_failures(self) -> bool:
+        """Whether the failed games leave it open, so that more games would not help."""
+        edge = self.edges[self.worst]
+        return self.failed > 0 and edge.size <= self.tolerance < max(edge.most, -edge.least)
 
     @property
     def worst(self) -> int:
         """The seat furthest from even; of two, the one that gains."""
-        return max(range(len(self.edges)), key=lambda seat: abs(self.edges[seat].value) + self.edges[seat].value / 1e6)
+        distances = [(round(edge.size, 9), round(abs(edge.value), 9), edge.value) for edge in self.edges]
+        return distances.index(max(distances))
 
     @property
     def unfairness(self) -> float:
@@ -94,7 +120,8 @@ class SeatAdvantage:
 
     def to_json(self) -> dict[str, object]:
         seats = [{"win_share": edge + self.even, "edge": edge} for edge in self.edges]
-        return {"players": len(seats), "status": self.status, "even_share": self.even, "seats": seats}
+        found = {"players": len(seats), "status": self.status, "even_share": self.even, "seats": seats}
+        return found | ({"second_bot": self.second.to_json()} if self.second else {})
 
 
 def _comparisons_among(players: int) -> int:
@@ -114,6 +141,8 @@ def ask(baseline: Baseline) -> Finding | None:
     advantages = {
         count: SeatAdvantage.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()
     }
+    second_games = _confirm(baseline, advantages)
+    second = [baseline.second_bot.label] if second_games and baseline.second_bot else []
     status = next(status for status in _WORDS if any(one.status == status for one in advantages.values()))
     worst = max((one for one in advantages.values() if one.status == status), key=lambda one: one.unfairness)
     advice, command, evidence = _advice(baseline, worst)
@@ -121,26 +150,66 @@ def ask(baseline: Baseline) -> Finding | None:
         "seats",
         QUESTION,
         status,
-        sentences(_verdict(advantages, worst), _sameness(list(contests.values()))),
-        bots=[baseline.bot.label],
-        games=sum(results.played for results in contests.values()),
+        sentences(_verdict(baseline, advantages, worst), _sameness(list(contests.values()))),
+        bots=[baseline.bot.label, *second],
+        games=sum(results.played for results in contests.values()) + second_games,
         advice=advice,
         command=command,
         method=(
             "The same bot plays every seat. A seat's edge is its share of the wins less the average seat's. The "
             "intervals are widened so that all of them hold at once with 95% confidence. A number of players is "
             f"fair if every interval lies within {points(study.tolerance)} of even, which is the shaded band. It is "
-            "unfair if an edge is surely real and beyond that."
+            "unfair if an edge is surely real and beyond that, whoever would have won the games that failed, and if the "
+            "next strongest bot finds it too, on other deals."
         ),
         details={"tolerance": study.tolerance, "counts": [one.to_json() for one in advantages.values()]},
         _evidence=[
             *(one.text_table(f"{count} players: {_WORDS[one.status]}") for count, one in advantages.items()),
+            *(
+                one.second.text_table(f"{count} players, all {second[0]}")
+                for count, one in advantages.items()
+                if one.second
+            ),
             *evidence,
         ],
     )
 
 
-def _verdict(advantages: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
+def _confirm(baseline: Baseline, advantages: dict[int, SeatAdvantage]) -> int:
+    """Have a second bot play wherever the seats seem unfair, and add what it finds. Return the number of games."""
+    study, unfair = baseline.study, [count for count, one in advantages.items() if one.status == "problem"]
+    if not unfair or not baseline.decisions_each or baseline.second_bot is None:
+        return 0
+    jobs = [study.with_fresh_seed(study.self_play_job(baseline.second_bot, count)) for count in unfair]
+    try:
+        games = study.budget.size_or_skip(_CONFIRMING_PART, sum(map(study.cost, jobs)), _ENOUGH_GAMES)
+    except NoTimeError:
+        return 0
+    for count, results in zip(unfair, study.play(jobs, range(games), BatchOptions()), strict=True):
+        if not mostly_fails(results):
+            second = SeatAdvantage.of(results.tally, count, study.tolerance)
+            advantages[count] = replace(advantages[count], second=second)
+    return games * len(jobs)
+
+
+def _second_opinion(baseline: Baseline, worst: SeatAdvantage) -> str:
+    """Say what the second bot makes of an edge, or that there was none to ask."""
+    if worst.second is None or baseline.second_bot is None:
+        is_alone = worst.status == "problem" and baseline.decisions_each > 0
+        return f"No second bot could confirm that, so it may be a habit of {baseline.bot.label}." * is_alone
+    share = share_of(worst.second.edges[worst.worst] + worst.second.even)
+    if worst.status == "problem":
+        return f"Among {baseline.second_bot.label} players it wins {share}."
+    return f"That is among {baseline.bot.label} players. Among {baseline.second_bot.label} players it wins {share}."
+
+
+def _is_habit(advantage: SeatAdvantage) -> bool:
+    """Return whether the second bot fails to confirm an edge, and surely shows less of it."""
+    edge = advantage.edges[advantage.worst]
+    return advantage.status == "inconclusive" and advantage.second_edge.high < max(edge.low, -edge.high)
+
+
+def _verdict(baseline: Baseline, advantages: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
     unfair, unsure, fair = ([count for count, one in advantages.items() if one.status == status] for status in _WORDS)
     limit, count = points(worst.tolerance), len(worst.edges)
     if not unfair and not unsure:
@@ -149,11 +218,15 @@ def _verdict(advantages: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
         )
     side = "one seat is held back: " * (worst.edges[worst.worst].value < 0)
     others = [other for other in unfair if other != count]
+    doubt = "It cannot be told" if worst.is_open_for_failures else "Too close to call"
+    answer = "Yes" if unfair else "It depends on who plays" if _is_habit(worst) else doubt
     return sentences(
-        f"Yes. With {count} players, {side}{worst.in_words()}."
-        if unfair
-        else f"Too close to call. With {count} players, {worst.in_words()}. Fair is within {limit} of that.",
+        f"{answer}. With {count} players, {side * bool(unfair)}{worst.in_words()}.",
+        not unfair and not worst.second and f"Fair is within {limit} of that.",
+        worst.failed and f"{percent(worst.failed)} of the games failed, and the interval allows for any winner there.",
+        _second_opinion(baseline, worst),
         others and f"Seats are also unfair with {list_in_words(others)} players.",
+        unfair and unsure and f"It is open with {list_in_words(unsure)} players.",
         fair and f"They are fair with {list_in_words(fair)} players.",
     )
 
@@ -167,7 +240,14 @@ def _sameness(all_results: list[TaskResults]) -> str:
 def _advice(baseline: Baseline, worst: SeatAdvantage) -> tuple[str, str, list[TextTable]]:
     if worst.status == "problem":
         return parameter_sensitivity(baseline, len(worst.edges), [edge.value for edge in worst.edges])
-    return (baseline.study.budget.advice if worst.status == "inconclusive" else ""), "", []
+    if _is_habit(worst):
+        habit = (
+            f"See whether {baseline.bot.label} breaks ties by seat, such as by always aiming at the first rival. If "
+            "so, have it pick among equals by chance. If not, it may have found an edge that the other bot misses."
+        )
+        return habit, "", []
+    advice = MEND_FAILURES if worst.is_open_for_failures else baseline.study.budget.advice
+    return advice * (worst.status == "inconclusive"), "", []
 
 
 # Which parameter evens them out
@@ -217,10 +297,11 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
     text_table = TextTable(
         ["Change", "Points", "", "Interval"], rows, 1, remark, title=f"What moves the edge with {players} players"
     )
+    sound = [at for at, sample in enumerate(nudged) if sample.finished > unchanged.finished * _NEARLY_ALL]
     promising = [
-        (change.value, at)
-        for at, change in enumerate(changes)
-        if change.value < -unfairness / _MAX_NUDGES and nudged[at].finished > unchanged.finished * _NEARLY_ALL
+        (changes[at].value, at)
+        for at in sound
+        if changes[at].value < -unfairness / _MAX_NUDGES
         if nudges[at].has_smaller_step or max(abs(edge.value) for edge in seat_edges(nudged[at].wins)) < unfairness
     ]
     are_sure = holm(changes)
@@ -228,11 +309,14 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
     if promising and not helpful:
         return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [text_table]
     if not helpful:
-        return (
-            f"No parameter evens it out: each does too little, or moves in too large steps. {_NO_PARAMETER_HELPS}",
-            "",
-            [text_table],
+        untried = [name for name in base_job.parameters if name not in {nudges[at].name for at in sound}]
+        advice = sentences(
+            sound and f"No parameter {'that was tried ' * bool(untried)}evens it out:",
+            sound and "each does too little, or moves in too large steps.",
+            untried and f"{list_in_words(untried)} could not be nudged.",
+            _NO_PARAMETER_HELPS,
         )
+        return advice, "", [text_table]
     gain, at = min(helpful, key=lambda one: (nudges[one[1]].old != 0, one))  # one that is still 0 is there for this
     (name, old, new, _), left = nudges[at], unfairness + gain
     low, high = _sweep(base_job, nudges[at], 2 * unfairness / -gain)
@@ -250,7 +334,7 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
 def _nudges(base_job: Job) -> list[_Nudge]:
     numbers = [(name, value) for name, value in base_job.parameters.items() if type(value) in (int, float)]
     found = []
-    for name, value in numbers[:_MAX_PARAMETERS]:
+    for name, value in numbers:
         step = max(1, round(abs(value) / 4)) if isinstance(value, int) else abs(value) / 4 or 0.25
         for new in (value + step, value - step):
             with suppress(Exception):  # the game does not allow it

@@ -17,7 +17,7 @@ from playbench.balance.evidence import (
     signed_points,
 )
 from playbench.balance.findings import Finding, Status
-from playbench.balance.stats import Estimate
+from playbench.balance.stats import Estimate, Numbers
 from playbench.balance.study import BRIEF_ROWS, Sample, tallied_wins
 from playbench.bots.factory import BotSpec
 from playbench.bots.registry import default_bot
@@ -54,7 +54,7 @@ class SkillLevel:
 
     @property
     def wins(self) -> Estimate:
-        return Estimate.share(self.sample.wins_of(0))
+        return Estimate.share_of_all(self.sample.wins_of(0))
 
     @property
     def score(self) -> Estimate:
@@ -62,8 +62,22 @@ class SkillLevel:
 
     def gain_over(self, other: "SkillLevel") -> Estimate:
         """Return how much more this bot won, on the deals that both played."""
+        mine, theirs = self._wins_beside(other)
+        return Estimate.gap_of_all(mine - theirs)
+
+    def contrast_with(self, other: "SkillLevel", gain: Estimate) -> str:
+        """Put a gain in words, with the two shares that it is the difference of."""
+        mine, theirs = (percent(Estimate.share(wins).value) for wins in self._wins_beside(other))
+        return (
+            f"{self.bot.label} wins {mine} and {other.bot.label} {theirs} of the same {gain.games:,} deals: that is "
+            f"{signed_points(gain.value)} points ({gap_span(gain)})"
+        )
+
+    def _wins_beside(self, other: "SkillLevel") -> tuple[Numbers, Numbers]:
+        """Return the wins of both on the deals that both played, with NaN where either's game failed."""
         games = min(self.sample.games, other.sample.games)
-        return Estimate.gap(self.sample.wins_of(0)[:games] - other.sample.wins_of(0)[:games])
+        mine, theirs = self.sample.wins_of(0)[:games], other.sample.wins_of(0)[:games]
+        return mine + 0 * theirs, theirs + 0 * mine
 
 
 def heading(baseline: Baseline) -> tuple[str, str]:
@@ -108,12 +122,11 @@ def _luck_or_skill(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status
         return "problem", "Luck alone: no player ever has a choice.", advice
     limit, (lowest, *higher) = _LIMIT * baseline.study.tolerance, levels
     gains = {level.bot.label: level.gain_over(lowest).among(len(higher)) for level in higher}
-    best = max(higher or levels, key=lambda level: level.wins.low)
-    gain = gains.get(best.bot.label, Estimate.gap([]))
+    if not higher:
+        return "inconclusive", "Too close to call.", baseline.study.budget.advice
+    surest = max(higher, key=lambda level: gains[level.bot.label].low)
     contrast = (
-        f"Against opponents who play {baseline.bot.label}, the best bot, {best.bot.label}, wins "
-        f"{percent(best.wins.value)} and random play {percent(lowest.wins.value)}. On the same deals, that is "
-        f"{signed_points(gain.value)} points ({gap_span(gain)})."
+        f"Against opponents who play {baseline.bot.label}, {surest.contrast_with(lowest, gains[surest.bot.label])}."
     )
     if any(gain.value > 0 and gain.is_beyond(limit) for gain in gains.values()):
         steps = list(pairwise(level for level in levels if level.simulations))
@@ -122,7 +135,7 @@ def _luck_or_skill(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status
         return "fine", sentences(f"Skill matters. {contrast}", depth), ""
     if levels[-1].simulations and all(gain.high <= limit for gain in gains.values()):
         return "problem", f"Mostly luck: no bot gains {points(limit)} on random play. {contrast}", advice
-    return "inconclusive", f"Too close to call. {contrast if higher else ''}".strip(), baseline.study.budget.advice
+    return "inconclusive", f"Too close to call. {contrast}", baseline.study.budget.advice
 
 
 def _difficulty(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status, str, str]:
@@ -135,7 +148,7 @@ def _difficulty(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status, s
     advice = "`playbench tune --target win_share=50%` finds the value of a parameter that gives any chance of winning."
     if lowest.wins.low > 1 - _HARDLY_EVER and lowest.bot.label == "random":
         return "problem", f"It can hardly be lost: {shares}.", advice
-    if all(level.wins.value < _HARDLY_EVER for level in levels) and best.wins.high < 2 * _HARDLY_EVER:
+    if all(level.wins.most < _HARDLY_EVER for level in levels) and best.wins.high < 2 * _HARDLY_EVER:
         return "problem", f"It can hardly be won, at least by these bots: {shares}.", advice
     rises = best.gain_over(lowest).among(len(levels)).low > 0
     return "note", f"{'It depends on skill' if rises else 'Skill makes no sure difference'}: {shares}.", ""
@@ -163,7 +176,7 @@ def _by_count(baseline: Baseline) -> list[Evidence]:
     rows: list[list[TableCell]] = []
     for count, results in baseline.by_player_count.items():
         wins, games = tallied_wins(results.tally, count)
-        share = Estimate.share(wins[:, 0], games)
+        share = Estimate.share(wins[:, 0], games).allowing_for(results.tally.failed, 0, 1)
         rows.append([str(count), percent(share.value), Whisker(share), share_span(share)])
     return [
         TextTable(

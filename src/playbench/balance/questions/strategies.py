@@ -27,8 +27,10 @@ class RoundRobin:
     def __init__(self, names: Sequence[str], wins: Mapping[tuple[str, str], Numbers], tolerance: float) -> None:
         """Compare them. `wins[one, other]` has the wins of `one` when it meets `other`, deal by deal."""
         self.names = names
-        self.shares = {pair: Estimate.share(won) for pair, won in wins.items()}
-        self.edges = {(one, other): Estimate.gap((won - wins[other, one]) / 2) for (one, other), won in wins.items()}
+        self.shares = {pair: Estimate.share_of_all(won) for pair, won in wins.items()}
+        self.edges = {
+            (one, other): Estimate.gap_of_all((won - wins[other, one]) / 2, 0.5) for (one, other), won in wins.items()
+        }
         self._tolerance = tolerance
         pairs = list(combinations(names, 2))
         sure = holm([self.edges[pair] for pair in pairs])
@@ -36,7 +38,7 @@ class RoundRobin:
 
     def beats(self, one: str, other: str) -> bool:
         """Return whether `one` wins significantly more, by Holm's method, and by more than the tolerance."""
-        return (one, other) in self._sure and self.edges[one, other].value > self._tolerance
+        return (one, other) in self._sure and self.edges[one, other].least > self._tolerance
 
     def dominant(self, among: Sequence[str]) -> str | None:
         return next((one for one in among if all(self.beats(one, other) for other in _others(one, among))), None)

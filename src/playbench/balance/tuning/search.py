@@ -206,7 +206,7 @@ def _finding(race: Race, parameters: list[TunedParameter], best: TuningCandidate
     if not fresh.finished or not target.measures(fresh):
         return Finding("tuning", question, "problem", sentences("None was found.", faults), bots, race.study.games)
     miss = target.miss(fresh)
-    is_met = miss.is_within(target.slack) or (not target.slack and miss.low <= 0)
+    is_met = miss.is_within(target.slack) or (not target.slack and not fresh.failed and miss.low <= 0)
     status: Status = "fine" if is_met else "problem" if miss.low > target.slack else "inconclusive"
     ends = [
         parameter.name

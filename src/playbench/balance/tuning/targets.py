@@ -155,13 +155,14 @@ class Target:
         if self.name == "win_share":
             wins, counts = tallied_wins(tally, self.job.players)
             seats = [lineup % self.job.players for lineup, _, _ in sorted(tally.verdicts)]
-            return {self.label: Estimate.share(wins[range(len(seats)), seats], counts)}
+            return {self.label: Estimate.share(wins[range(len(seats)), seats], counts).allowing_for(tally.failed, 0, 1)}
         pooled = pooled_values(tally, self.name)
         if not pooled.count:
             return {}
         mean = average(pooled)
         games = min(pooled.count, tally.finished)  # the players of one game are not independent, so they count as one
-        return {self.label: replace(mean, error=mean.error * math.sqrt(pooled.count / games), games=games)}
+        mean = replace(mean, error=mean.error * math.sqrt(pooled.count / games), games=games)
+        return {self.label: mean.allowing_for(tally.failed, pooled.low, pooled.high)}
 
     def level(self, tally: Tally) -> float:
         """Return where the measures should be."""
