@@ -156,7 +156,7 @@ def test_sigterm_writes_the_findings_so_far_and_blames_no_game(write):
             def is_over(self):
                 return self.round == 1
 
-        @Slow.report
+        @Slow.report_section
         def waiting(run):
             run(50, params={"is_slow": True})
     """
