@@ -113,6 +113,7 @@ def test_a_key_reaches_its_cell_however_it_is_written(shop, key, value, proper, 
         ("Cards.Smithy.tag=1", "cards.E4 or cards.F4"),
         ("Cards.Smithy.cost=four", "cell B4 is for a number, not 'four'"),
         ("Cards.Smithy.cost=1,000", "ambiguous"),
+        ("Cards.Smithy.cost=1.000", "ambiguous"),
         ("Cards.Smithy.rare=maybe", "must be true or false"),
         ("Map.ZZZ999999=1", "past the limit"),
         ("bidder.bids=1", "no argument 'bids'. Did you mean 'bid'"),
@@ -182,6 +183,8 @@ def test_an_argument_changes_the_default_of_its_strategy(shop):
     job = shop({"Bidder.bid": "7"}, bots="bidder,bidder:2")
     assert [given for spec in job.bots for _, given, _ in spec.bindings.values()] == [[7], [2]]
     assert [given for _, given, _ in job.bot_spec("idle").otherwise.bindings.values()] == [[7]]
+    assert job.command_options()[:2] == ["--set", "bidder.bid=7"]
+    assert "--set" not in job.with_bots(job.bots[1:] * 2).command_options()
     with pytest.raises(InputError, match=r"bidder\.bid would change nothing"):
         job.with_bots(job.bots[1:] * 2).require_arguments_in_play()
 

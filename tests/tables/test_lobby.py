@@ -22,6 +22,7 @@ def set_karma(site, person, karma):
         ({"seats": ["me", "you"]}, "seats[1] must be"),
         ({"seats": ["me", "invite:Nobody"]}, "seats[1]: No account"),
         ({"seats": "me"}, "seats: "),
+        ({"params": {"hold.at": 1}}, "params.hold.at: the game has no parameter 'hold.at'."),
         ({"params": {"gaol": 1}}, "params.gaol: the game has no parameter 'gaol'. Did you mean 'goal'?"),
         ({"params": {"goal": "many"}}, "must be a whole number"),
         ({"params": {"goal": ["../secrets"]}}, "cannot name a file"),

@@ -38,6 +38,7 @@ def play(
         rivals.insert(seat, "random")  # a place holder for the human
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     job = make_job(game, players=players, bots=rivals, seed=seed, params=common.parameters(changes), data=data)
+    job.require_arguments_in_play()
     if seat not in range(job.players):
         raise InputError(
             f"There is no seat {seat}: with {job.players} players, they count from 0 to {job.players - 1}."

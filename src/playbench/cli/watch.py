@@ -72,6 +72,7 @@ def watch(
     job = make_job(
         AGENTS_GAME if game is None else game, players=players, bots=bots, seed=seed, params=params, data=data
     )
+    job.require_arguments_in_play()
 
     console = terminal()
     messenger = Messenger(partial(print_message, console), debug)

@@ -89,7 +89,7 @@ class ChangeResolver:
                     arguments[target] = self._argument_value(target, value)
             proper = key if isinstance(target, str) else target.key
             spelt.pop(proper, None)  # the last change to a cell counts, whichever way it is spelt
-            spelt[proper] = value
+            spelt[proper] = "" if value is None and isinstance(target, NamedCell) else value
         differing = [
             (named, content)
             for named, content in cells.values()

@@ -25,7 +25,7 @@ from playbench.core.match import MatchState
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
 from playbench.core.time_limit import time_limit
-from playbench.loader.changes import ChangeResolver, Overrides, SheetRow, takes_argument, with_arguments
+from playbench.loader.changes import Argument, ChangeResolver, Overrides, SheetRow, takes_argument, with_arguments
 from playbench.loader.find_game import GameArgument, GameSource, find_game, imports_of, spec_for_any_bot
 from playbench.loader.lint import lint_game
 from playbench.sheets.workbook import Workbook, replace_data
@@ -187,13 +187,11 @@ class Job:
 
     def require_arguments_in_play(self) -> None:
         """Refuse a change to a strategy's argument that none of the bots would notice."""
-        specs = [helper for spec in self.bots for helper in spec.with_helpers()]
-        for argument in self.overrides.arguments:
-            if not any(takes_argument(self.source.game_class, spec, argument) for spec in specs):
-                raise InputError(
-                    f"--set {argument.key} would change nothing. Have {argument.strategy} play, with --bots, and "
-                    f"give it no {argument.name} of its own there."
-                )
+        for argument in self._idle_arguments():
+            raise InputError(
+                f"--set {argument.key} would change nothing. Have {argument.strategy} play, with --bots, and "
+                f"give it no {argument.name} of its own there."
+            )
 
     def named_files(self) -> list[Path]:
         """Return the files that a parameter or a bot's argument names, such as a level or a tree."""
@@ -221,10 +219,10 @@ class Job:
         return command_line(arguments + self.command_options() + ["--rotate"] * self.rotate)
 
     def command_options(self) -> list[str]:
-        """Return the command-line options that give the job's parameters and workbook."""
-        arguments = [
-            word for name, value in self.changes.items() for word in ("--set", f"{name}={_as_argument(value)}")
-        ]
+        """Return the command-line options that give the job's changes and workbook."""
+        idle = {argument.key for argument in self._idle_arguments()}
+        changes = [f"{key}={_as_argument(value)}" for key, value in self.changes.items() if key not in idle]
+        arguments = [word for change in changes for word in ("--set", change)]
         return arguments + ["--data", self.data] * bool(self.data)
 
     def fingerprint(self) -> str:
@@ -238,6 +236,14 @@ class Job:
     def cells(self) -> bytes:
         """Return the workbook's contents, to be hashed."""
         return b"".join(repr((sheet.name, sheet.rows)).encode() for sheet in self.book._contents.sheets)
+
+    def _idle_arguments(self) -> list[Argument]:
+        specs, game_class = [one for spec in self.bots for one in spec.with_helpers()], self.source.game_class
+        return [
+            argument
+            for argument in self.overrides.arguments
+            if not any(takes_argument(game_class, spec, argument) for spec in specs)
+        ]
 
     def _resolver(self, changes: Mapping[str, Any]) -> ChangeResolver:
         game_class = self.source.game_class

@@ -15,7 +15,7 @@ from playbench.sheets.formulas import Position, recalculate
 from playbench.sheets.grid import Cell, Content, Sheet, check_cells, filled_cells
 from playbench.sheets.records import DEFAULT_COUNT, NAME_HEADINGS, RecordBlock, read_table
 from playbench.sheets.settings import read_settings
-from playbench.sheets.values import clean_text, coerce_value, parse_number, round_number
+from playbench.sheets.values import clean_text, coerce_value, decimal_mark, parse_number, round_number
 from playbench.sheets.workbook import Workbook
 
 _VALUE = "value"
@@ -67,7 +67,7 @@ class NamedCell(NamedTuple):
         text = repr(round_number(value)) if isinstance(value, float) else clean_text(text)
         if text and self.column and all(cell.label.casefold() in ("true", "false") for cell in self.column):
             return bool(coerce_value(text, bool, f"cell {self.cell.address}"))
-        number = parse_number(text, "either" if isinstance(self.cell.number, int) and isinstance(value, str) else ".")
+        number = parse_number(text, decimal_mark([text]) if isinstance(self.cell.number, int) else ".")
         is_numeric = len(self.column) > 1 and all(cell.number is not None for cell in self.column)
         if text and number is None and is_numeric:
             raise InputError(
@@ -171,6 +171,7 @@ class CellIndex:
                     return f"name a column too, as in {example}. {nearest('', row.cells)}"
                 return f"{sheet.source} has no column {heading!r}. {nearest(heading, row.cells)}"
         if not rows:
+            read_table(sheet, None, "row", None)  # whose error, if it has one, is the cause
             return f"{sheet.source} has no named rows. Give a cell's address, as in {sheet.name}.B2."
         name = rest.rpartition(".")[0] or rest
         elsewhere = [f"It is in the sheet {row.sheet.name!r}." for row in self.rows_named(name)]

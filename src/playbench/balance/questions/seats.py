@@ -159,8 +159,8 @@ def ask(baseline: Baseline) -> Finding | None:
             "The same bot plays every seat. A seat's edge is its share of the wins less the average seat's. The "
             "intervals are widened so that all of them hold at once with 95% confidence. A number of players is "
             f"fair if every interval lies within {points(study.tolerance)} of even, which is the shaded band. It is "
-            "unfair if an edge is surely real and beyond that, whoever would have won the games that failed, and if the "
-            "next strongest bot finds it too, on other deals."
+            "unfair if an edge is surely real and beyond that, whoever would have won the games that failed, and if "
+            "the next strongest bot finds it too, on other deals."
         ),
         details={"tolerance": study.tolerance, "counts": [one.to_json() for one in advantages.values()]},
         _evidence=[
