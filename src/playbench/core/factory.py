@@ -7,6 +7,7 @@ from playbench.core.copying import copier_for
 from playbench.core.declarations import TRACKER_PREFIX, Parameter, Tracked, Tracker, declarations_of, starting_values
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
+from playbench.core.past import Past
 from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.serialize import attributes, canonical, to_plain
@@ -72,6 +73,7 @@ class GameFactory:
         """The attributes that `prepare` set, which all games share."""
         self._shared_attributes += self.prepared.items()
         self.snapshots = Snapshots([*parameters.values(), *self.prepared.values()])
+        self.no_past = Past([], {}, 0)
         self._plays_for_score = known_to_play_for_score(game_class, players)
 
     @property

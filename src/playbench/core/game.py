@@ -329,6 +329,8 @@ class Game(Generic[P]):
         """Tell the table something, or only the player `to`. The words are joined as `print` joins them."""
         if self._referee.listening:
             self._referee.announce(self, words, to)
+        elif self._referee.tracer is not None:
+            self._referee.tracer.hear(words, to)
 
     def log(self, *words: object, category: str = "game") -> None:
         """Make a note for the designer, shown by `replay` and `run --log CATEGORY`. No player sees it."""

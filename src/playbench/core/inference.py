@@ -10,6 +10,7 @@ Cards are known here by their sort keys. All that is read is sorted, so that not
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, Final
 
 from playbench.core.chance import Chance
@@ -29,15 +30,14 @@ def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
         mixes = [] if root.mixes is None else root.mixes
         skipped = _first_usable(mixes, seat)
         is_dealt = False
-        if mixes and any(place.pool is not places[0].pool for place in places):
+        if mixes and not _is_one_pool(places):
             while skipped < len(mixes) and not is_dealt:
                 is_dealt = _PoolGraph(game, seat, places, mixes, skipped).deal(chance)
                 if not is_dealt:  # a dead end every time, so forget the older half
                     skipped = (skipped + len(mixes) + 1) // 2
         if not is_dealt:
             _shuffle(game, places, chance)
-        for number in range(len(mixes)):
-            mixes[number].holds_for &= NOBODY if number < skipped else 1 << seat
+        _keep_mixes_for(seat, mixes, skipped)
 
 
 def infer(game: Game[Any], seat: int, pile: list[Any]) -> tuple[list[Any], list[Any]]:
@@ -56,6 +56,55 @@ def infer(game: Game[Any], seat: int, pile: list[Any]) -> tuple[list[Any], list[
         certain += must
         possible += may if len(must) < room else []
     return certain, possible
+
+
+def pools_known_to(game: Game[Any], seat: int) -> list[tuple[PoolNode, dict[str, Any]]]:
+    """Return the pools as `seat` knows them, each after those that feed it, and with a card for each of its keys."""
+    pools: list[tuple[PoolNode, dict[str, Any]]] = []
+    for root, places in _unseen_by_root(game, seat).items():
+        mixes = [] if root.mixes is None else root.mixes
+        graph = _PoolGraph(
+            game, seat, places, mixes, len(mixes) if _is_one_pool(places) else _first_usable(mixes, seat)
+        )
+        if not graph.is_consistent:
+            graph = _PoolGraph(game, seat, places, mixes, len(mixes))
+        pools += [(node, graph.any_card) for node in graph.nodes]
+    return pools
+
+
+def mixes_hidden_from(game: Game[Any], seat: int) -> list[Mix]:
+    """Return the mixes that the cards which `seat` has not seen have been through."""
+    return [mix for root in _unseen_by_root(game, seat) for mix in root.mixes or []]
+
+
+def forget_mixes(game: Game[Any], seat: int) -> None:
+    """Make everyone forget the mixes that would tell where the cards which `seat` has not seen really are."""
+    for mix in mixes_hidden_from(game, seat):
+        mix.holds_for = NOBODY
+
+
+def rearrange_unseen(game: Game[Any], seat: int, rearrange: Callable[[], None], chance: Chance) -> None:
+    """Call a function that moves the cards that `seat` has not seen, and rewrite the mixes so that they lead there."""
+    graphs: list[tuple[list[Mix], _PoolGraph]] = []
+    for root, places in _unseen_by_root(game, seat).items():
+        mixes = [] if root.mixes is None else root.mixes
+        skipped = _first_usable(mixes, seat)
+        if skipped < len(mixes) and not _is_one_pool(places):
+            graphs.append((mixes, _PoolGraph(game, seat, places, mixes, skipped)))
+        _keep_mixes_for(seat, mixes, skipped)
+    rearrange()
+    for mixes, graph in graphs:
+        if not graph.explain_places(chance):
+            _keep_mixes_for(seat, mixes, len(mixes))
+
+
+def _keep_mixes_for(seat: int, mixes: list[Mix], skipped: int) -> None:
+    for number in range(len(mixes)):
+        mixes[number].holds_for &= NOBODY if number < skipped else 1 << seat
+
+
+def _is_one_pool(places: list[UnseenCard]) -> bool:
+    return all(place.pool is places[0].pool for place in places)
 
 
 def _unseen_by_root(game: Game[Any], seat: int) -> dict[CardPool, list[UnseenCard]]:
@@ -85,7 +134,7 @@ def _shuffle(game: Game[Any], places: list[UnseenCard], chance: Chance) -> None:
         places[number].cards[places[number].position] = cards[number]
 
 
-class _Node:
+class PoolNode:
     """A pool as one seat knows it."""
 
     def __init__(self, is_source: bool) -> None:
@@ -106,7 +155,7 @@ class _Node:
 class _Edge:
     """The cards that came unseen from an earlier node."""
 
-    def __init__(self, source: _Node) -> None:
+    def __init__(self, source: PoolNode) -> None:
         self.source = source
         self.places: list[UnseenCard] = []
         """Where they are in the record of the mix."""
@@ -125,45 +174,56 @@ class _PoolGraph:
         """False if a card came out of a mix that never went in, as when the rules have changed a card."""
         self._snapshots = game._factory.snapshots
         self._places = places
-        self._nodes = [_Node(True)]
+        self.nodes = [PoolNode(True)]
         """Each after those that feed it. The first stands for all the pools whose mixes are forgotten."""
-        self._node_of: dict[CardPool, _Node] = {}
-        self._any_card: dict[str, Any] = {}
+        self._node_of: dict[CardPool, PoolNode] = {}
+        self.any_card: dict[str, Any] = {}
         self._hidden: dict[str, list[Any]] = {}
         """The cards that are in the places."""
         self._has_choice = False
         for mix in mixes[:skipped]:
             for pool in [mix.result, *mix.pools]:
-                self._node_of[pool] = self._nodes[0]
+                self._node_of[pool] = self.nodes[0]
         for mix in mixes[skipped:]:
             self._add_mix(mix, seat)
         for place in places:
             node = self._node(place.pool)
             node.places.append(place)
             self._hidden.setdefault(self._take(node, place), []).append(place.cards[place.position])
-        for node in self._nodes:
+        for node in self.nodes:
             node.known.sort()
             node.shown.sort()
-        # A card that went in late has few ways to come out, so it is traced before others use them up.
-        entered = {key: number for number, node in enumerate(self._nodes) for key in node.known}
-        self._shown = [(number, key) for number, node in enumerate(self._nodes) for key in node.shown]
-        self._shown.sort(key=lambda shown: -entered[shown[1]])
+        self._shown = [(number, key) for number, node in enumerate(self.nodes) for key in node.shown]
+        self._sort_shown()
 
     def deal(self, chance: Chance) -> bool:
         """Deal the cards anew, in the places and in the records of the mixes. Return False if no way was found."""
         if not self.is_consistent or not self._trace_all(chance):
             return False
-        for node in self._nodes:
+        for node in self.nodes:
             for edge in node.edges:
                 while len(edge.cards) < len(edge.places):
                     edge.cards.append(edge.source.left.pop())
                     node.left.append(edge.cards[-1])
                 for at, place in enumerate(edge.places):
-                    place.cards[place.position] = self._any_card[edge.cards[at]]
+                    place.cards[place.position] = self.any_card[edge.cards[at]]
             chance.shuffle(node.left)
-        for node in self._nodes:
+        for node in self.nodes:
             for at, place in enumerate(node.places):
                 place.cards[place.position] = self._hidden[node.left[at]].pop()
+        return True
+
+    def explain_places(self, chance: Chance) -> bool:
+        """Rewrite the records of the mixes so that they lead to the cards that are now in the places, if they can."""
+        for number, node in enumerate(self.nodes):
+            self._shown += [(number, self._key_of(place.cards[place.position])) for place in node.places]
+        self._sort_shown()
+        if not self.is_consistent or not any(self._propose(chance) > 0.0 for _ in range(_MAX_FAILURES)):
+            return False
+        for node in self.nodes:
+            for edge in node.edges:
+                for at, place in enumerate(edge.places):
+                    place.cards[place.position] = self.any_card[edge.cards[at]]
         return True
 
     def infer(self, pile: list[Any]) -> tuple[list[Any], list[Any]]:
@@ -171,34 +231,34 @@ class _PoolGraph:
         self._clear_traces()
         for number, key in self._shown:
             self._trace(number, key, None)
-        inside = [sum(place.cards is pile for place in node.places) for node in self._nodes]
-        feeding = {node for at, node in enumerate(self._nodes) if inside[at]}
-        for node in self._nodes[::-1]:
+        inside = [sum(place.cards is pile for place in node.places) for node in self.nodes]
+        feeding = {node for at, node in enumerate(self.nodes) if inside[at]}
+        for node in self.nodes[::-1]:
             if node in feeding:
                 feeding.update([edge.source for edge in node.edges if len(edge.cards) < len(edge.places)])
         certain: list[Any] = []
         possible: list[Any] = []
         for key in sorted(self._hidden):
-            self._find_odds(len(self._nodes) - 1, key)
-            elsewhere = sum(len(node.places) - inside[at] for at, node in enumerate(self._nodes) if node.odds > 0)
+            self._find_odds(len(self.nodes) - 1, key)
+            elsewhere = sum(len(node.places) - inside[at] for at, node in enumerate(self.nodes) if node.odds > 0)
             cards = self._hidden[key]
             at_least = max(0, len(cards) - elsewhere)
             certain += cards[:at_least]
-            possible += cards[at_least : sum(node.left.count(key) for node in self._nodes if node in feeding)]
+            possible += cards[at_least : sum(node.left.count(key) for node in self.nodes if node in feeding)]
         return certain, possible
 
     # Building the graph.
 
     def _add_mix(self, mix: Mix, seat: int) -> None:
-        node = _Node(False)
+        node = PoolNode(False)
         known: list[Any] = []
-        edges: dict[_Node, _Edge] = {}
+        edges: dict[PoolNode, _Edge] = {}
         for at in range(len(mix.cards)):
             if not has_seen(seat, mix.seen[at]):
                 source = self._node(mix.pools[at])
                 if source not in edges:
                     edges[source] = _Edge(source)
-                edges[source].places.append(UnseenCard(mix.pools[at], mix.cards, at))
+                edges[source].places.append(UnseenCard(mix.pools[at], mix.cards, at, None))
             elif not has_seen(seat, mix.witnesses):
                 known.append(mix.cards[at])
         if not known and len(edges) == 1:  # to this seat, those cards were all alike already
@@ -208,17 +268,17 @@ class _PoolGraph:
         node.edges = list(edges.values())
         node.shown = node.known + [self._take(edge.source, place) for edge in node.edges for place in edge.places]
         self._node_of[mix.result] = node
-        self._nodes.append(node)
+        self.nodes.append(node)
 
-    def _node(self, pool: CardPool) -> _Node:
+    def _node(self, pool: CardPool) -> PoolNode:
         if pool.is_forgotten:
-            return self._nodes[0]
+            return self.nodes[0]
         if pool not in self._node_of:
-            self._node_of[pool] = _Node(True)
-            self._nodes.append(self._node_of[pool])
+            self._node_of[pool] = PoolNode(True)
+            self.nodes.append(self._node_of[pool])
         return self._node_of[pool]
 
-    def _take(self, node: _Node, place: UnseenCard) -> str:
+    def _take(self, node: PoolNode, place: UnseenCard) -> str:
         """Note that the card at `place` came out of `node` unseen, and return its key."""
         key = self._key_of(place.cards[place.position])
         if node.is_source:
@@ -232,10 +292,16 @@ class _PoolGraph:
 
     def _key_of(self, card: Any) -> str:
         key: str = self._snapshots.sort_key(card)
-        self._any_card[key] = card
+        self.any_card[key] = card
         return key
 
     # Tracing the cards that were shown.
+
+    def _sort_shown(self) -> None:
+        """Put first the cards that went in late. They have few ways to come out, which others must not use up."""
+        if self._shown:
+            entered = {key: number for number, node in enumerate(self.nodes) for key in node.known}
+            self._shown.sort(key=lambda shown: -entered.get(shown[1], 0))
 
     def _trace_all(self, chance: Chance) -> bool:
         """Trace all the cards that were shown. Return False if every try came to a dead end.
@@ -243,7 +309,7 @@ class _PoolGraph:
         Tracing card by card favours some routes, which an independence Metropolis sampler corrects. A proposal is
         kept as the key of its random numbers.
         """
-        wanted = max(_MIN_PROPOSALS, min(_MAX_PROPOSALS, _STEPS_A_DEAL // (1 + len(self._shown) * len(self._nodes))))
+        wanted = max(_MIN_PROPOSALS, min(_MAX_PROPOSALS, _STEPS_A_DEAL // (1 + len(self._shown) * len(self.nodes))))
         accepted, accepted_weight, failures = 0, 0.0, 0
         while wanted > 0 and failures < _MAX_FAILURES:
             key = chance._word()
@@ -269,7 +335,7 @@ class _PoolGraph:
         return weight
 
     def _clear_traces(self) -> None:
-        for node in self._nodes:
+        for node in self.nodes:
             node.left = node.known.copy()
             for edge in node.edges:
                 edge.cards = []
@@ -280,7 +346,7 @@ class _PoolGraph:
         Without `chance`, it is followed only as far as there is one way.
         """
         self._find_odds(number, key)
-        node = self._nodes[number]
+        node = self.nodes[number]
         odds = node.odds
         while odds > 0.0:
             weights = [edge.weight() for edge in node.edges]
@@ -301,7 +367,7 @@ class _PoolGraph:
     def _find_odds(self, last: int, key: str) -> None:
         """Work out the `odds` of a card at each node, up to the one numbered `last`."""
         for number in range(last + 1):
-            node = self._nodes[number]
+            node = self.nodes[number]
             expected, size = float(node.left.count(key)), len(node.left)
             for edge in node.edges:
                 expected += edge.weight()

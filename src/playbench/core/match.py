@@ -110,7 +110,7 @@ class MatchState:
         game = factory.new_game(Chance(self._key), Referee(factory.game_class, []))
         if chosen_deal is not None:
             game._chosen_deal = chosen_deal
-        round_start = RoundStart(game, True, LinkedList())
+        round_start = RoundStart(game, True, LinkedList(), factory.no_past)
         steps: LinkedList[ReplayStep] = LinkedList()
         self._advance(round_start, steps, self._make_replay(round_start, steps))
 
@@ -198,10 +198,13 @@ class MatchState:
     def _advance(self, round_start: RoundStart, steps: LinkedList[ReplayStep], replay: Replay) -> None:
         """Go on from `replay` through as many rounds as need no answer, and only then change the match."""
         while not replay.decisions and not replay.has_ended_game:
-            history = replay.history
+            history, game = replay.history, replay.game
+            past = round_start.past.after(round_start.snapshot, round_start.is_new, replay.picks, game)
             if round_start.is_new and self._arrange is not None:
-                history = reduce(LinkedList.plus, apply_arrangement(replay.game, self._arrange), history)
-            round_start, steps = RoundStart(replay.game, False, history), LinkedList()
+                history = reduce(LinkedList.plus, apply_arrangement(game, self._arrange), history)
+                past = self.factory.no_past  # no replay leads to this position
+            game._referee = self.factory._blank._referee  # its own would keep all the rounds before alive
+            round_start, steps = RoundStart(game, False, history, past), LinkedList()
             replay = self._make_replay(round_start, steps)
         self.round_start: RoundStart = round_start
         self._steps: LinkedList[ReplayStep] = steps

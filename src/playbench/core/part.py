@@ -92,11 +92,16 @@ def mix_cards(cards: list[Any], seen: list[int], pools: list[CardPool], witnesse
     return mix.result
 
 
+Spot = tuple["Part", object]
+"""Where a card lies: a part, and which of its piles. A deck has one for each layer, and a hand one for each back."""
+
+
 class UnseenCard:
     """The place of a card that a seat has not seen."""
 
-    def __init__(self, pool: CardPool, cards: list[Any], position: int) -> None:
+    def __init__(self, pool: CardPool, cards: list[Any], position: int, pile: object) -> None:
         self.pool = pool
+        self.pile = pile
         self.cards = cards
         self.position = position
 
@@ -115,6 +120,10 @@ class Part:
         self._holder = holder
         game._streams += 1
         game._parts.append(self)
+        self._number = game._streams
+        """It is the same in every copy and replay of the game."""
+        self._may_tell = True
+        """False as long as play cannot have depended on what is hidden here."""
         self._chance: Chance = game.chance._branch(game._streams)
 
     def _announce(self, what: str, things: list[Any], to: Player | None = None) -> None:
@@ -122,6 +131,12 @@ class Part:
         if self._game._referee.listening and things:
             whose = f" ({self._holder.name})" if isinstance(self._holder, Player) else ""
             self._game.announce(f"{what}{whose}: {', '.join([label(thing) for thing in things])}", to=to)
+
+    def _note_read(self) -> None:
+        """Tell the tracer, if there is one, that the rules look at what is here."""
+        tracer = self._game._referee.tracer
+        if tracer is not None:
+            tracer.read(self)
 
     def _detach(self, blank: Game[Any]) -> None:
         """Break the reference cycles through this part, as its game is finished."""
@@ -143,5 +158,17 @@ class Part:
         """Return the cards here that `seat` has not seen."""
         return []
 
+    def _unseen_values(self, seat: int) -> list[tuple[int, list[Any]]]:
+        """Return the position of each thing that `seat` has not seen, apart from cards, with the values it may have."""
+        return []
+
+    def _set_value(self, position: int, value: Any) -> None:
+        raise NotImplementedError
+
+    def _hides_from(self, seat: int) -> bool:
+        return len(self._unseen_values(seat)) > 0
+
     def _resample(self, seat: int, chance: Chance) -> None:
         """Draw anew whatever `seat` has not seen, apart from cards."""
+        for position, faces in self._unseen_values(seat):
+            self._set_value(position, chance.pick(faces))

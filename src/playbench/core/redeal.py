@@ -1,31 +1,110 @@
 """Hiding from a bot what its seat cannot see, by redealing it or by leaving it out of a copy."""
 
-from typing import Any
+from typing import Any, Final
 
-from playbench.core.chance import Chance
+from playbench.core.chance import Chance, Word, branch_key
 from playbench.core.declarations import TRACKER_PREFIX
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
-from playbench.core.inference import shuffle_unseen
+from playbench.core.inference import mixes_hidden_from, rearrange_unseen, shuffle_unseen
+from playbench.core.past import MAX_PICKS_RECALLED, PARAMETERS
 from playbench.core.player import Player
-from playbench.core.referee import Referee
+from playbench.core.referee import MOVES_RECALLED, Referee
+from playbench.core.sampler import Deal, DealSampler, rearrange
 from playbench.core.serialize import attributes
+from playbench.core.trial import Likelihood
+from playbench.core.witness import Witness
+
+_MAX_DEALS: Final = 2000
+"""How many deals one `Redealer` samples. Later ones come round again, with other luck."""
+
+
+class Redealer:
+    """Redeals copies of one position in keeping with all that a seat has seen, answers and announcements too.
+
+    Where that can tell nothing, or the referee keeps no `RoundLog`, it does as `redeal` does.
+    """
+
+    def __init__(self, me: Player, key: Word, likelihood: Likelihood | None) -> None:
+        """`me` is being asked a decision. With a `likelihood`, deals are weighed by the latest open moves of others."""
+        self._seat = me.seat
+        self._chance = Chance(branch_key(key, 1))
+        self._deals: list[Deal] = []
+        self._true_kinds: dict[int, list[int]] = {}
+        self.sampler: DealSampler | None = None
+        game = me._game
+        log, moves = game._referee.round_log, game._referee.open_moves
+        stretch = None if log is None else log.past.telling_stretch(log, game, me.seat, likelihood is not None)
+        if stretch is None:
+            return
+        witness = Witness(stretch, me.seat)
+        if not witness.watch() or not witness.agrees_with(game):
+            return
+        if moves is not None:
+            last_round = -1 if stretch.is_new else stretch.snapshot.round
+            moves = [move for move in moves[-2 * MAX_PICKS_RECALLED :] if move[0] <= last_round]
+        recalled = None if moves is None else moves[-MOVES_RECALLED:]
+        sampler = DealSampler(stretch, witness, self._chance, likelihood, recalled)
+        if sampler.begin():
+            self.sampler, self._true_kinds = sampler, witness.true_ends
+
+    def prepare(self, number: int) -> None:
+        """Sample the deals up to this one, if that has not been done."""
+        while self.sampler is not None and len(self._deals) <= min(number, _MAX_DEALS - 1):
+            self._deals.append(self.sampler.next_deal())
+
+    def redeal(self, game: Game[Any], number: int, chance: Chance) -> None:
+        """Give a copy of the true game a deal that was prepared, and reseed it from `chance`."""
+        if self.sampler is None:
+            redeal(game, self._seat, chance)
+            return
+        seat, deal = self._seat, self._deals[number % _MAX_DEALS]
+        _redraw_values(game, seat, chance)
+        mixes = mixes_hidden_from(game, seat)
+        if deal.mixes is None:
+            rearrange_unseen(game, seat, lambda: rearrange(game, seat, self._true_kinds, deal.kinds), self._chance)
+            deal.mixes = [(mix.cards.copy(), mix.holds_for) for mix in mixes]
+        else:
+            rearrange(game, seat, self._true_kinds, deal.kinds)
+            for at, mix in enumerate(mixes):
+                mix.cards, mix.holds_for = deal.mixes[at][0].copy(), deal.mixes[at][1]
+        _redraw_parameters(game, chance)
+        if deal.faces:
+            _set_values(game, seat, deal.faces)
+        _finish(game, seat, chance)
 
 
 def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
-    """Change `game` into any of the games that look the same from `seat`, and reseed it. This is determinization.
+    """Change `game` into any game whose parts look the same from `seat`, and reseed it. This is determinization.
 
     Cards are sorted before they are dealt. So under one `chance`, games that look the same *become* the
     same, which is how to test that nothing a seat cannot see is left to cheat with. Only the cards that the seat knows
     stay where they lie in a hand, which a view may not show.
     """
-    if game._chosen_deal is not None:
-        game._chosen_deal = None
     if game._parts:
-        for part in game._parts:
-            part._resample(seat, chance)
-            part._chance._restart(chance._word())
+        _redraw_values(game, seat, chance)
         shuffle_unseen(game, seat, chance)
+    _redraw_parameters(game, chance)
+    _finish(game, seat, chance)
+
+
+def _redraw_values(game: Game[Any], seat: int, chance: Chance) -> None:
+    for part in game._parts:
+        part._resample(seat, chance)
+        part._chance._restart(chance._word())
+
+
+def _set_values(game: Game[Any], seat: int, faces: dict[tuple[int, int], int]) -> None:
+    """Give the hidden dice, the secrets and the secret parameters the values of a deal."""
+    for part in game._parts:
+        for position, among in part._unseen_values(seat):
+            if (part._number, position) in faces:
+                part._set_value(position, among[faces[part._number, position]])
+    for position, (name, among) in enumerate(game._factory.secret_parameters.items()):
+        setattr(game, name, among[faces[PARAMETERS, position]])
+
+
+def _redraw_parameters(game: Game[Any], chance: Chance) -> None:
     for name, among in game._factory.secret_parameters.items():
         if among is not None:
             setattr(game, name, chance.pick(among))
@@ -33,6 +112,11 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
             _clear_parameter(game, name)  # the game's own hook guesses at what it stood for
         else:
             raise CannotRedealError(f"The secret parameter {name!r} cannot be guessed at. Give it among=[...].")
+
+
+def _finish(game: Game[Any], seat: int, chance: Chance) -> None:
+    if game._chosen_deal is not None:
+        game._chosen_deal = None
     game.chance._restart(chance._word())
     game.redeal(seat)
 

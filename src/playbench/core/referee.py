@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from playbench.core.chance import Chance, Word, branch_key, to_list
 from playbench.core.decisions import (
@@ -22,6 +22,9 @@ from playbench.core.player import Player
 from playbench.core.serialize import label, to_plain
 from playbench.core.series import PickSeries
 from playbench.core.snapshot import RoundLog
+
+if TYPE_CHECKING:
+    from playbench.core.tracer import Tracer
 
 SeriesOffer = Callable[[Player], PickSeries]
 """Makes a player's series. In a joint decision it lists the options only then, so that they follow a redeal."""
@@ -87,6 +90,8 @@ class Referee:
         self.keeps_round_log = False
         self.round_log: RoundLog | None = None
         self.open_moves: list[OpenMove] | None = None
+        self.tracer: Tracer | None = None
+        """In a replay for inference, whom the parts tell what happens to their secrets."""
         self.dealer: Any = None
         """In an experiment, a function that sees each card dealt to a player and may pick another."""
         self.heartbeat: Any = [0]
@@ -111,7 +116,8 @@ class Referee:
             if bot.recalls_moves:
                 self.open_moves = []
         if self.keeps_round_log:
-            self.round_log = RoundLog(game, is_new=True)
+            self.round_log = None
+            self.begin_log(game, True)
         game.setup()
         for tracker in game._trackers:
             tracker._reset_counts()
@@ -119,7 +125,7 @@ class Referee:
     def play_round(self, game: Game[Any]) -> bool:
         """Play the next round. Return False if the game is over instead."""
         if self.keeps_round_log:
-            self.round_log = RoundLog(game, is_new=False)
+            self.begin_log(game, False)
         over = game.is_over()
         if over is not False and over:
             if over is not True and callable(over):
@@ -135,6 +141,12 @@ class Referee:
         self.begin_round(game)
         game.play_round()
         return True
+
+    def begin_log(self, game: Game[Any], is_new: bool) -> None:
+        """Begin the `RoundLog` of the next round, or of `setup` if the game `is_new`."""
+        last = self.round_log
+        past = None if last is None else last.past.after(last.snapshot, last.is_new, last.picks, game)
+        self.round_log = RoundLog(game, is_new, past)
 
     def choose(
         self, player: Player, name: str, options: list[Any], about: object, secret: bool, framing: Framing | None

@@ -27,10 +27,12 @@ from playbench.core.decisions import Decision, Event, Move, Suggestion
 from playbench.core.errors import ReplayError, RulesError
 from playbench.core.game import Game
 from playbench.core.part import Part
+from playbench.core.past import Past, may_tell
 from playbench.core.player import Player
-from playbench.core.redeal import redeal
+from playbench.core.redeal import Redealer
 from playbench.core.referee import MOVES_RECALLED, Bot, OpenMove, Question, RecordingReferee, Referee
 from playbench.core.serialize import SPECTATOR
+from playbench.core.snapshot import RoundLog
 
 T = TypeVar("T")
 
@@ -102,6 +104,7 @@ class RoundStart:
     snapshot: Game[Any]
     is_new: bool
     history: LinkedList[Event]
+    past: Past
 
 
 class Replay:
@@ -131,6 +134,11 @@ class Replay:
     @property
     def has_ended_game(self) -> bool:
         return self._replayer.has_ended_game
+
+    @property
+    def picks(self) -> list[Any]:
+        """The answers of the round so far, as a `RoundLog` has them."""
+        return self._replayer.picks
 
     @property
     def is_waiting(self) -> bool:
@@ -166,7 +174,7 @@ class Replay:
         player, options, about, series = copier.clone(
             (question.player, question.options, question.about, question.series)
         )
-        return _ask_bot(Question(player, options, about, question.decision, series), bot, self.history)
+        return self._replayer.ask_bot(Question(player, options, about, question.decision, series), bot)
 
     @cached_property
     def _shared(self) -> dict[int, Any]:
@@ -209,12 +217,13 @@ class _Replayer(RecordingReferee):
         self.questions: list[Question] = []
         """The questions at which the rules have stopped."""
         self.has_ended_game = False
-        self._is_new, self._waits = round_start.is_new, waits
+        self.picks: list[Any] = []
+        self._start, self._waits = round_start, waits
 
     def run(self) -> None:
         """Run `setup` or the next round as far as the answers reach."""
         try:
-            if self._is_new:
+            if self._start.is_new:
                 self.set_up(self.game)
             else:
                 self.has_ended_game = not self.play_round(self.game)
@@ -237,6 +246,24 @@ class _Replayer(RecordingReferee):
     def record(self, event: Event) -> None:
         self.events = self.events.plus(event)
 
+    def remember(self, picks: list[Any]) -> None:
+        self.picks += picks
+
+    def ask_bot(self, question: Question, bot: Bot) -> BotAnswer:
+        """Ask `bot`, having redealt the question's game if it could peek."""
+        game, start = question.player._game, self._start
+        if bot.recalls_moves:
+            game._referee.open_moves = list(islice(_open_moves_backwards(self.events, game), MOVES_RECALLED))[::-1]
+        if bot.looks_ahead or (bot.looks_at_game and may_tell(game)):
+            log = game._referee.round_log = RoundLog(start.snapshot, start.is_new, start.past)
+            log.snapshot._referee, log.picks = game._referee, self.picks
+        if bot.looks_at_game:
+            key = bot.chance._word()
+            redealer = Redealer(question.player, key, None)
+            redealer.prepare(0)
+            redealer.redeal(game, 0, Chance(key))
+        return question.advice_from(bot)
+
     def _stop(self) -> None:
         if not self._waits:
             raise _Pause
@@ -257,23 +284,12 @@ class _ConsultingReplayer(_Replayer):
         self, round_start: RoundStart, steps: Iterable[ReplayStep], asked: list[Decision], seat: int, bot: Bot
     ) -> None:
         super().__init__(round_start, steps, waits=False)
-        self.keeps_round_log = bot.looks_ahead
         self._asked, self._seat, self._bot = asked, seat, bot
 
     def _stop(self) -> None:
         verify_same(self._asked, [question.decision for question in self.questions])
-        self.advice = _ask_bot(_question_of(self._seat, self.questions), self._bot, self.events)
+        self.advice = self.ask_bot(_question_of(self._seat, self.questions), self._bot)
         super()._stop()
-
-
-def _ask_bot(question: Question, bot: Bot, history: LinkedList[Event]) -> BotAnswer:
-    """Ask `bot`, having redealt the question's game if it could peek."""
-    if bot.recalls_moves:
-        game = question.player._game
-        game._referee.open_moves = list(islice(_open_moves_backwards(history, game), MOVES_RECALLED))[::-1]
-    if bot.looks_at_game:
-        redeal(question.player._game, question.player.seat, Chance(bot.chance._word()))
-    return question.advice_from(bot)
 
 
 def _open_moves_backwards(history: LinkedList[Event], game: Game[Any]) -> Iterator[OpenMove]:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Final
 
-from playbench.core.copying import Copier, CopyPlan
+from playbench.core.copying import Copier, CopyPlan, is_atom
 from playbench.core.serialize import SPECTATOR, attributes, canonical
 
 if TYPE_CHECKING:
     from playbench.core.game import Game
+    from playbench.core.past import Past
     from playbench.core.referee import Referee
 
 
 _COPIES_BEFORE_PLANNING: Final = 12
+_MAX_SORT_KEYS: Final = 20_000
 
 
 class Snapshots:
@@ -20,7 +22,8 @@ class Snapshots:
 
     def __init__(self, shared: list[Any]) -> None:
         self._shared = _reachable(shared)
-        self._sort_keys: dict[int, str] = {}
+        self._sort_keys: dict[int, tuple[str, object]] = {}
+        """By `id`. Each holds its card, which keeps that from being reused."""
 
     @property
     def shared(self) -> list[Any]:
@@ -52,22 +55,26 @@ class Snapshots:
         return CopyPlan(snapshot, self._shared | {id(thing): thing for thing in (snapshot._factory, snapshot._referee)})
 
     def sort_key(self, card: object) -> str:
-        """Return a card's `canonical` text, which is cached for prepared cards."""
-        key = self._sort_keys.get(id(card))
-        if key is None:
-            key = canonical(card)
-            if id(card) in self._shared:
-                self._sort_keys[id(card)] = key
+        """Return a card's `canonical` text, which is cached for cards that cannot change."""
+        cached = self._sort_keys.get(id(card))
+        if cached is not None:
+            return cached[0]
+        key = canonical(card)
+        if id(card) in self._shared or (isinstance(card, tuple) and all(map(is_atom, card))):
+            if len(self._sort_keys) == _MAX_SORT_KEYS:
+                self._sort_keys.clear()
+            self._sort_keys[id(card)] = key, card
         return key
 
 
 class RoundLog:
     """The way back to the present decision: a snapshot from the start of the round, and the picks since."""
 
-    def __init__(self, game: Game[Any], is_new: bool) -> None:
+    def __init__(self, game: Game[Any], is_new: bool, past: Past | None = None) -> None:
         """Take a snapshot of `game`, which is about to be set up if it `is_new`, or else to play a round."""
         self.snapshot: Game[Any] = game._factory.snapshots.copy(game, game._referee)
         self.is_new = is_new
+        self.past: Past = game._factory.no_past if past is None else past
         self.picks: list[Any] = []
         """Positions among the options, points, and a list of positions for each series. Those of a joint decision or a
         series come only once all are given."""

@@ -57,6 +57,11 @@ def all_attributes(holder: object) -> dict[str, Any]:
     return _starting_values(type(holder)) | attributes(holder)
 
 
+def attribute_items(holder: object) -> list[tuple[str, Any]]:
+    """Return `all_attributes` as pairs. Native code has them in another order."""
+    return list(all_attributes(holder).items())
+
+
 def state_of(holder: object) -> dict[str, Any]:
     """Return the attributes that the rules gave a game or a player, with tracked numbers under their own names."""
     held = all_attributes(holder)

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar
 from playbench.core.chance import to_list, to_new_list
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
-from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, UnseenCard, has_seen, mix_cards
+from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, Spot, UnseenCard, has_seen, mix_cards
 from playbench.core.player import Player
-from playbench.core.serialize import attributes, canonical, label
+from playbench.core.serialize import SPECTATOR, attributes, canonical, label
 
 if TYPE_CHECKING:
+    from playbench.core.tracer import Tracer
     from playbench.parts.hand import Hand
 
 
@@ -59,6 +60,7 @@ class Deck(Part, Generic[T]):
         `shuffle` takes the discards back.
         """
         super().__init__(holder)
+        self._may_tell = False
         self.discards: list[T] = []
         """The face-up discards, the latest last."""
         self.display: list[T] = []
@@ -88,11 +90,11 @@ class Deck(Part, Generic[T]):
 
     def draw(self) -> T | Any:
         """Turn over the top card for all to see. An empty deck gives None; it does not reshuffle itself."""
-        return self._turn_over(self._take_top(self._holder)) if self._available(1) else None
+        return self._turn_over(self._take_top(None)) if self._available(1) else None
 
     def draw_many(self, count: int) -> list[T]:
         """Turn over `count` cards, or as many as there are."""
-        return [self._turn_over(self._take_top(self._holder)) for _ in range(self._available(count))]
+        return [self._turn_over(self._take_top(None)) for _ in range(self._available(count))]
 
     def draw_and_discard(self) -> T | Any:
         """Turn the top card over onto the discards, and return it."""
@@ -105,8 +107,12 @@ class Deck(Part, Generic[T]):
         for _ in range(self._available(count)):
             top = self._layers[-1]
             position = self._any_position(top, hand._holder)
-            if self._game._referee.dealer is not None and isinstance(hand._holder, Player):
-                position = self._game._referee.dealer(hand._holder, top.cards, position)
+            referee = self._game._referee
+            if referee.dealer is not None and isinstance(hand._holder, Player):
+                position = referee.dealer(hand._holder, top.cards, position)
+            if referee.tracer is not None:
+                target, seen = (hand, top.pool.home), top.seen | hand._watchers
+                position = referee.tracer.draw(top.cards, position, (self, top), target, top.seen, seen)
             hand._receive(self._remove(top, position), top.seen, top.pool)
 
     def set_aside(self, count: int) -> None:
@@ -115,14 +121,16 @@ class Deck(Part, Generic[T]):
             top = self._layers[-1]
             if not self._aside or not self._aside[-1].is_like(top):
                 self._aside.append(_Layer([], top.seen, top.pool))
-            self._aside[-1].cards.append(self._take_top(None))
+            self._aside[-1].cards.append(self._take_top(self._aside[-1]))
 
     def peek(self, player: Player, count: int = 1) -> list[T]:
         """Show the top `count` cards to `player` alone, the top one first. They stay where they are."""
+        self._note_read()
         looked_at: list[_Layer] = []
         for _ in range(self._available(count)):
             top = self._layers[-1]
-            looked_at.append(_Layer([self._take_top(None)], top.seen | 1 << player.seat, top.pool))
+            looked_at.append(_Layer([], top.seen | 1 << player.seat, top.pool))
+            looked_at[-1].cards.append(self._take_top(looked_at[-1]))
         for layer in reversed(looked_at):
             self._add_layer(layer, on_top=True)
         cards = [layer.cards[0] for layer in looked_at]
@@ -144,8 +152,14 @@ class Deck(Part, Generic[T]):
         pool = pools[0]
         if any(layer.seen != witness or layer.pool is not pool for layer in layers):
             pool = mix_cards([layer.cards[0] for layer in layers], seen, pools, witness)
+        tracer, held = self._game._referee.tracer, (self, layers[0])
+        if tracer is not None:
+            for layer in layers:
+                tracer.carry(layer.cards[0], (self, layer), held, layer.seen, witness)
         for depth, card in enumerate(order):
             self._layers[-1 - depth] = _Layer([card], witness, pool)
+            if tracer is not None:
+                tracer.move(card, held, (self, self._layers[-1 - depth]), witness, witness)
 
     # Putting cards back. Everyone sees which they are; see `Hand.put_back` for secret returns.
 
@@ -168,7 +182,10 @@ class Deck(Part, Generic[T]):
 
     def stack(self, cards: Iterable[T]) -> None:
         """Shuffle `cards` by themselves, and lay them on the draw pile."""
-        self._add_layer(_Layer(to_new_list(cards), NOBODY, CardPool(self)), on_top=True)
+        layer, tracer = _Layer(to_new_list(cards), NOBODY, CardPool(self)), self._game._referee.tracer
+        if tracer is not None:
+            tracer.stack(layer.cards, (self, layer))
+        self._add_layer(layer, on_top=True)
 
     def shuffle_in(self, *cards: T) -> None:
         """Add cards to the draw pile, and shuffle it."""
@@ -186,31 +203,41 @@ class Deck(Part, Generic[T]):
             seen = [layer.seen for layer in layers for _ in layer.cards]
             pools = [layer.pool for layer in layers for _ in layer.cards]
             self._layers = [_Layer(cards.copy(), NOBODY, mix_cards(cards, seen, pools, NOBODY))]
+            if self._game._referee.tracer is not None:
+                self._trace_shuffle(self._game._referee.tracer, layers)
 
     # Searching the draw pile.
 
     def pull(self, where: Any = None, /, **properties: Any) -> T | Any:
         """Take the topmost matching card out of the draw pile, face up. None if there is none."""
+        self._note_read()
         for layer in reversed(self._layers):
             positions = _positions_of(layer.cards, where, properties)
             if positions:
-                return self._turn_over(self._remove(layer, self._chance.pick(positions)))
+                matching = [layer.cards[position] for position in positions]
+                pick = self._traced(matching, self._chance._below(len(positions)), layer, None)
+                return self._turn_over(self._remove(layer, positions[pick]))
         return None
 
     def pull_all(self, where: Any = None, /, **properties: Any) -> list[T]:
         """Take every matching card out of the draw pile, face up, the topmost first."""
+        self._note_read()
         pulled: list[T] = []
         for layer in self._layers[::-1]:
             positions = _positions_of(layer.cards, where, properties)
-            pulled += self._chance.shuffled([self._remove(layer, position) for position in positions[::-1]])
+            cards = self._chance.shuffled([self._remove(layer, position) for position in positions[::-1]])
+            while cards:
+                pulled.append(cards.pop(self._traced(cards, 0, layer, None)))
         return [self._turn_over(card) for card in pulled]
 
     def count(self, where: Any = None, /, **properties: Any) -> int:
         """Return how many cards in the draw pile match."""
+        self._note_read()
         return sum([len(_positions_of(layer.cards, where, properties)) for layer in self._layers])
 
     def tally(self, name: str | None = None) -> dict[Any, int]:
         """Return how often each value of a property, or each card, is in the draw pile: the commonest first."""
+        self._note_read()
         cards = [card for layer in self._layers for card in layer.cards]
         values = cards if name is None else [_property_of(card, name) for card in cards]
         return dict(Counter(sorted(values, key=canonical)).most_common())
@@ -253,9 +280,34 @@ class Deck(Part, Generic[T]):
             self._announce("Turned over", [card])
         return card
 
-    def _take_top(self, taker: object) -> Any:
+    def _take_top(self, onto: _Layer | None) -> Any:
+        """Take the top card, to lay it face down on a layer, or else face up."""
         top = self._layers[-1]
-        return self._remove(top, self._any_position(top, taker))
+        position = self._any_position(top, self._holder if onto is None else None)
+        if self._game._referee.tracer is not None:
+            position = self._traced(top.cards, position, top, onto)
+        return self._remove(top, position)
+
+    def _traced(self, cards: list[Any], position: int, layer: _Layer, onto: _Layer | None) -> int:
+        """Return which of some cards of a layer is drawn: the one at `position`, unless a tracer says otherwise."""
+        tracer = self._game._referee.tracer
+        if tracer is None:
+            return position
+        if onto is None:
+            return tracer.draw(cards, position, (self, layer), None, layer.seen, EVERYONE)
+        return tracer.draw(cards, position, (self, layer), (self, onto), layer.seen, onto.seen)
+
+    def _trace_shuffle(self, tracer: Tracer, layers: list[_Layer]) -> None:
+        for layer in layers:
+            for card in layer.cards:
+                tracer.carry(card, (self, layer), (self, self._layers[0]), layer.seen, NOBODY)
+        elsewhere = [place for part in self._game._parts if part is not self for place in part._unseen(SPECTATOR)]
+        if not self._aside and not any(place.pool.home is self for place in elsewhere):
+            tracer.gather(self)
+
+    def _note_read(self) -> None:
+        self._may_tell = True
+        super()._note_read()
 
     def _any_position(self, layer: _Layer, taker: object) -> int:
         """Return the position of a random card, unless the match began with a chosen deal that has one for `taker`."""
@@ -284,8 +336,12 @@ class Deck(Part, Generic[T]):
             self._layers.insert(len(self._layers) if on_top else 0, layer)
             self._size += len(layer.cards)
 
-    def _receive(self, card: T, seen: int, pool: CardPool, on_top: bool) -> None:
-        self._add_layer(_Layer([card], seen, pool), on_top)
+    def _receive(self, card: T, seen: int, pool: CardPool, on_top: bool, source: Spot) -> None:
+        layer, tracer = _Layer([card], seen, pool), self._game._referee.tracer
+        if tracer is not None:
+            tracer.move(card, source, (self, layer), seen, seen)
+        self._may_tell = True
+        self._add_layer(layer, on_top)
 
     def _detach(self, blank: Game[Any]) -> None:
         super()._detach(blank)
@@ -310,9 +366,12 @@ class Deck(Part, Generic[T]):
         backs = name_backs(self, [self])
         return self._seen_from(seat) | ({} if backs is None else {"back": backs[0]})
 
+    def _hides_from(self, seat: int) -> bool:
+        return any(not has_seen(seat, layer.seen) for layer in self._layers + self._aside)
+
     def _unseen(self, seat: int) -> list[UnseenCard]:
         return [
-            UnseenCard(layer.pool, layer.cards, position)
+            UnseenCard(layer.pool, layer.cards, position, layer)
             for layer in self._layers + self._aside
             if not has_seen(seat, layer.seen)
             for position in range(len(layer.cards))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from playbench.core.chance import Chance, to_new_list
+from playbench.core.chance import to_new_list
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
 from playbench.core.part import EVERYONE, Part, has_seen, watchers_of
@@ -31,7 +31,8 @@ class Dice(Part):
             raise RulesError(f"There cannot be {count} dice with {len(self._faces)} sides.")
         self._watchers = watchers_of(holder, None) if hidden else EVERYONE
         self._showing: list[Any] = [self._faces[0]] * count
-        self._seen = [self._watchers] * count
+        self._seen = [EVERYONE] * count
+        self._may_tell = hidden
         self._in_use = count
         for position in range(count):
             self._roll(position)
@@ -45,6 +46,8 @@ class Dice(Part):
     @property
     def values(self) -> list[Any]:
         """The faces that the dice in use show."""
+        if self._may_tell:
+            self._note_read()
         return self._showing[: self._in_use]
 
     def roll(self) -> list[Any]:
@@ -69,12 +72,12 @@ class Dice(Part):
 
     def peek(self, player: Player) -> None:
         """Lift the cup for `player` alone."""
-        self._seen = [seen | 1 << player.seat for seen in self._seen]
+        self._show(1 << player.seat)
         self._announce("Under the cup", self.values, to=player)
 
     def reveal(self) -> None:
         """Lift the cup for everyone."""
-        self._seen = [EVERYONE] * len(self._seen)
+        self._show(EVERYONE)
         self._announce("Under the cup", self.values)
 
     def total(self, modifier: int = 0) -> Any:
@@ -123,7 +126,16 @@ class Dice(Part):
 
     def _roll(self, position: int) -> None:
         self._showing[position] = self._faces[self._chance._below(len(self._faces))]
+        if self._may_tell and self._game._referee.tracer is not None:
+            tracer, value = self._game._referee.tracer, self._showing[position]
+            self._showing[position] = tracer.roll(self, position, self._faces, value, self._watchers)
         self._seen[position] = self._watchers
+
+    def _show(self, seats: int) -> None:
+        tracer = self._game._referee.tracer
+        if tracer is not None:
+            tracer.show(self, self._showing[: self._in_use], seats)
+        self._seen = [seen | seats for seen in self._seen]
 
     def _announce_roll(self) -> list[Any]:
         values = self.values
@@ -143,10 +155,11 @@ class Dice(Part):
     def _secrets_known_to(self, seat: int) -> list[Any]:
         return [self._showing[at] for at in range(self._in_use) if has_seen(seat, self._seen[at])]
 
-    def _resample(self, seat: int, chance: Chance) -> None:
-        for position in range(len(self._showing)):
-            if not has_seen(seat, self._seen[position]):
-                self._showing[position] = chance.pick(self._faces)
+    def _unseen_values(self, seat: int) -> list[tuple[int, list[Any]]]:
+        return [(at, self._faces) for at in range(len(self._showing)) if not has_seen(seat, self._seen[at])]
+
+    def _set_value(self, position: int, value: Any) -> None:
+        self._showing[position] = value
 
 
 def _rank(face: object) -> float:

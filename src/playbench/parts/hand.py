@@ -12,6 +12,7 @@ from playbench.core.inference import infer
 from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, UnseenCard, has_seen, mix_cards, watchers_of
 from playbench.core.player import Player
 from playbench.core.serialize import canonical, label
+from playbench.core.tracer import Tracer
 from playbench.parts.deck import Deck, name_backs
 
 T = TypeVar("T")
@@ -46,12 +47,18 @@ class Hand(Part, Generic[T]):
         return len(self._cards) > 0
 
     def __iter__(self) -> Iterator[T]:
+        if self._game._referee.tracer is not None:
+            self._note_read()
         return iter(self._cards.copy())
 
     def __getitem__(self, position: int) -> T:
+        if self._game._referee.tracer is not None:
+            self._note_read()
         return self._cards[position]
 
     def __contains__(self, card: object) -> bool:
+        if self._game._referee.tracer is not None:
+            self._note_read()
         return card in self._cards
 
     def __repr__(self) -> str:
@@ -72,9 +79,12 @@ class Hand(Part, Generic[T]):
 
     def discard(self, *cards: T) -> None:
         """Lay cards face up on the discards of the decks they came from."""
+        self._trace_at_once(True)
         for card in cards:
             position = self._single_out(card)
+            self._trace(position, None, EVERYONE)
             self._home(position).discard(self._pop(position))
+        self._trace_at_once(False)
         self._announce("Discarded", list(cards))
 
     def reveal(self, *cards: T) -> None:
@@ -92,6 +102,7 @@ class Hand(Part, Generic[T]):
         position = self._position(card)
         unsure = self._conceal(position, self._watchers | to._watchers)
         seen, pool = self._seen[position], self._pools[position]
+        self._trace(position, to, seen | to._watchers)
         to._receive(self._pop(position), seen, pool)
         to._unsure |= unsure
 
@@ -118,6 +129,8 @@ class Hand(Part, Generic[T]):
         if cards is not None:
             Hand._pass_some(givers, [list(parcel) for parcel in cards], by)
             return
+        if givers and givers[0]._game._referee.tracer is not None:
+            Hand._trace_passing(givers[0]._game._referee.tracer, givers, by)
         passed = [(hand._cards, hand._seen, hand._pools, hand._unsure) for hand in givers]
         for position, hand in enumerate(givers):
             held, seen, pools, unsure = passed[(position - by) % len(givers)]
@@ -134,7 +147,7 @@ class Hand(Part, Generic[T]):
             deck = self._home(position)
             self._conceal(position, self._watchers)
             seen, pool = self._seen[position], self._pools[position]
-            deck._receive(self._pop(position), seen, pool, on_top=on != "bottom")
+            deck._receive(self._pop(position), seen, pool, on != "bottom", (self, deck))
             if on is None:
                 deck.shuffle(recycle=False)
 
@@ -160,11 +173,16 @@ class Hand(Part, Generic[T]):
         on_the_way: list[tuple[Hand[Any], Any, int, CardPool, int]] = []
         for place, hand in enumerate(givers):
             receiver = givers[(place + by) % len(givers)]
+            if place == 0:
+                hand._trace_at_once(True)
             for card in parcels[place]:
                 position = hand._position(card)
                 unsure = hand._conceal(position, hand._watchers | receiver._watchers)
                 seen, pool = hand._seen[position], hand._pools[position]
+                hand._trace(position, receiver, seen | receiver._watchers)
                 on_the_way.append((receiver, hand._pop(position), seen, pool, unsure))
+        if givers:
+            givers[0]._trace_at_once(False)
         for receiver, card, seen, pool, unsure in on_the_way:
             receiver._receive(card, seen, pool)
             receiver._unsure |= unsure
@@ -184,24 +202,37 @@ class Hand(Part, Generic[T]):
             self._deck = pool.home
 
     def _disclose(self, card: T) -> None:
-        self._seen[self._single_out(card)] = EVERYONE
+        position = self._single_out(card)
+        self._trace(position, self, EVERYONE)
+        self._seen[position] = EVERYONE
 
     def _disclose_several(self, cards: list[T]) -> None:
         left = cards.copy()
         for card in cards:
             if card in self._cards:
                 self._single_out(card)
+        self._trace_at_once(True)
         for are_known in (True, False):  # of equal cards, those that everyone knows already
             for at in range(len(self._cards)):
                 if (self._seen[at] == EVERYONE) == are_known and self._cards[at] in left:
                     left.remove(self._cards[at])
+                    self._trace(at, self, EVERYONE)
                     self._seen[at] = EVERYONE
+        self._trace_at_once(False)
 
     def _take_face_up(self, card: T) -> T:
-        return self._pop(self._single_out(card))
+        position = self._single_out(card)
+        if self._game._referee.tracer is not None:
+            self._trace(position, None, EVERYONE)
+        return self._pop(position)
 
     def _discard_all(self) -> None:
         """Do as `discard(*hand)` does, without looking for each card."""
+        if self._game._referee.tracer is not None:
+            self._trace_at_once(True)
+            for at in range(len(self._cards)):
+                self._trace(at, None, EVERYONE)
+            self._trace_at_once(False)
         for at, card in enumerate(self._cards):
             self._home(at).discards.append(card)
         self._announce("Discarded", self._cards)
@@ -243,10 +274,14 @@ class Hand(Part, Generic[T]):
         if cards and to is not None and len(self._cards) > 1:
             self._unsure |= ~(self._watchers | 1 << to.seat)
         self._announce("Shown", left, to)
+        seats = EVERYONE if to is None else 1 << to.seat
+        self._trace_at_once(True)
         for position in range(len(self._cards)):
             if self._cards[position] in left:
                 left.remove(self._cards[position])
-                self._seen[position] |= EVERYONE if to is None else 1 << to.seat
+                self._trace(position, self, seats)
+                self._seen[position] |= seats
+        self._trace_at_once(False)
 
     def _single_out(self, card: T) -> int:
         """Prepare for `card` to be shown, and return its position. Onlookers cannot tell which of the cards it was."""
@@ -288,9 +323,37 @@ class Hand(Part, Generic[T]):
     def _mix(self, positions: list[int], witnesses: int) -> None:
         cards, seen = [self._cards[at] for at in positions], [self._seen[at] for at in positions]
         pool = mix_cards(cards, seen, [self._pools[at] for at in positions], witnesses)
+        tracer, spot = self._game._referee.tracer, (self, pool.home)
         for at in positions:
+            if tracer is not None:
+                tracer.carry(self._cards[at], spot, spot, self._seen[at], self._seen[at] & witnesses)
             self._seen[at] &= witnesses
             self._pools[at] = pool
+
+    def _trace(self, position: int, to: Hand[T] | None, seen_after: int) -> None:
+        """Tell the tracer, if there is one, that a card is about to go to a hand, or else out of this one face up."""
+        tracer = self._game._referee.tracer
+        if tracer is not None:
+            back = self._pools[position].home
+            target = None if to is None else (to, back)
+            tracer.move(self._cards[position], (self, back), target, self._seen[position], seen_after)
+
+    def _trace_at_once(self, is_beginning: bool) -> None:
+        if self._game._referee.tracer is not None:
+            self._game._referee.tracer.at_once(is_beginning)
+
+    @staticmethod
+    def _trace_passing(tracer: Tracer, givers: list[Hand[Any]], by: int) -> None:
+        tracer.at_once(True)
+        for place, hand in enumerate(givers):
+            receiver = givers[(place + by) % len(givers)]
+            for at, card in enumerate(hand._cards):
+                back, seen = hand._pools[at].home, hand._seen[at]
+                tracer.carry(card, (hand, back), (receiver, back), seen, seen | receiver._watchers)
+        tracer.at_once(False)
+
+    def _hides_from(self, seat: int) -> bool:
+        return any(not has_seen(seat, seen) for seen in self._seen)
 
     def _resample(self, seat: int, chance: Chance) -> None:
         """Make rivals forget these cards, if what they know of them is itself hidden from `seat`."""
@@ -328,4 +391,4 @@ class Hand(Part, Generic[T]):
 
     def _unseen(self, seat: int) -> list[UnseenCard]:
         hidden = [at for at in range(len(self._cards)) if not has_seen(seat, self._seen[at])]
-        return [UnseenCard(self._pools[at], self._cards, at) for at in hidden]
+        return [UnseenCard(self._pools[at], self._cards, at, self._pools[at].home) for at in hidden]

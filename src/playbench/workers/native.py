@@ -146,7 +146,7 @@ def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterabl
     fixed["game_vocabulary"] = Vocabulary(factory.game_class)
     fixed["_chosen_deal"] = None
     if is_light:
-        fixed |= {"listening": False, "keeps_round_log": False, "round_log": None, "dealer": None}
+        fixed |= {"listening": False, "keeps_round_log": False, "round_log": None, "dealer": None, "tracer": None}
     code: list[object] = [begin, play, progress, add, count_outcomes, finish, unused_answers]
     code += [steer_deal, consult] * (not is_light)
     if NetworkBot.__module__ in modules:  # one build serves for learning and for playing what was learned

@@ -60,7 +60,7 @@ class BotCompiler:
 
         real = referee_of(game_of(me))
         referee = Referee(type(game_of(me)), [])  # the real one keeps the history, and may talk to a person
-        referee.round_log = real.round_log
+        referee.round_log, referee.open_moves = real.round_log, real.open_moves
         try:
             answered: tuple[Any, Bot] = engine.call(consult, bot, me, name, question, about, instead=[(real, referee)])
             if engine.find_change():

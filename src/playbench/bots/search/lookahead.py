@@ -9,8 +9,8 @@ from playbench.core.game import Game
 from playbench.core.internals import game_of, referee_of, series_of
 from playbench.core.options import Framing
 from playbench.core.player import Player
-from playbench.core.redeal import redeal
-from playbench.core.referee import Referee, SeriesOffer, options_for
+from playbench.core.redeal import Redealer
+from playbench.core.referee import MOVES_RECALLED, Referee, SeriesOffer, options_for
 from playbench.core.series import PickSeries
 from playbench.core.snapshot import RoundLog
 
@@ -33,7 +33,11 @@ class Lookahead(Referee):
         """Whether the last rollout reached the end of the game."""
         self.weighs_moves = False
         """Whether redeals are to follow the `likelihood` of the open moves of others."""
+        self._me = me
         self._key = key
+        self._redealer: Redealer | None = None
+        self._deal = 0
+        self._true_moves = referee_of(game_of(me)).open_moves
         self._round_log: RoundLog = round_log
         series = series_of(me)
         self._own_picks: list[int] = [] if series is None else series.picks.copy()
@@ -42,6 +46,10 @@ class Lookahead(Referee):
 
     def play_rollout(self, deal: int) -> Game[Any]:
         """Play one rollout, and return the game as it ended. Those of one `deal` begin with the same cards and luck."""
+        if self._redealer is None:
+            self._redealer = Redealer(self._me, self._key, self.likelihood if self.weighs_moves else None)
+        self._redealer.prepare(deal)
+        self._deal = deal
         self.chance._restart(game_key(self._key, deal))
         round_log = self._round_log
         game = round_log.copy(self)
@@ -61,10 +69,16 @@ class Lookahead(Referee):
 
     def begin_rollout(self, game: Game[Any]) -> None:
         """Begin the rollout, once the replay has reached the present decision."""
-        redeal(game, self.seat, self.chance)
+        assert self._redealer is not None
+        self._redealer.redeal(game, self._deal, self.chance)
+        if self._true_moves is not None:
+            self.open_moves = self._true_moves[-MOVES_RECALLED:]
 
     def likelihood(self, player: Player, name: str, options: list[Any], about: object, pick: int) -> float:
-        """Return the probability, above 0, that another player made an open move in a replay of a redealt past."""
+        """Return the probability, above 0, that another player made an open move in a replay of a redealt past.
+
+        Equal options count as one move. `player` is of a copy of the game as it was then, with the cards of that past.
+        """
         return 1.0
 
     def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
@@ -88,6 +102,8 @@ class Lookahead(Referee):
         pick = self.decide(player, name, options, about)
         if self.listening or secret:
             self.observe(player, options[pick], secret, False)
+        if self.open_moves is not None:
+            self.note_moves([player], name, [[options[pick]]], secret)
         return pick
 
     def choose_within(
@@ -112,6 +128,8 @@ class Lookahead(Referee):
         if not is_recorded:
             for position in range(len(players)):
                 self.observe(players[position], chosen[position], secret, True)
+            if self.open_moves is not None:
+                self.note_moves(players, name, [[choice] for choice in chosen], secret)
         return chosen
 
     def choose_several(
@@ -131,6 +149,8 @@ class Lookahead(Referee):
         if not is_recorded:
             for position in range(len(players)):
                 self.observe(players[position], finished[position].picked, secret, len(players) > 1)
+            if self.open_moves is not None:
+                self.note_moves(players, name, [series.picked for series in finished], secret)
         return finished
 
     def _is_recorded(self, game: Game[Any]) -> bool:

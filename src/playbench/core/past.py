@@ -1,0 +1,194 @@
+"""`Past`: the earlier rounds that may still tell a seat something about what is hidden now.
+
+Play can tell of a hidden thing only if the rules have read it, or a player who knows it has made a move. So each round
+is replayed once to mark such parts, and is kept for as long as a mark goes back to it.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Final, NamedTuple
+
+from playbench.core.errors import RulesError
+from playbench.core.game import Game
+from playbench.core.part import EVERYONE, NOBODY, Part, Spot, has_seen
+from playbench.core.player import Player
+from playbench.core.serialize import SPECTATOR
+from playbench.core.series import PickSeries
+from playbench.core.snapshot import RoundLog
+from playbench.core.tracer import Tracer
+
+MAX_PICKS_RECALLED: Final = 300
+"""How many answers a replay for inference may take. It bounds the time of a redeal, and the memory of a match."""
+MOVES_WEIGHED: Final = 16
+"""How many of the latest open moves of others count for the likelihood of a deal."""
+PARAMETERS: Final = 0
+"""In place of a part's number, for the secret parameters."""
+_PICKS_A_STRETCH: Final = 24
+
+
+class Stretch(NamedTuple):
+    """Some rounds in a row: a snapshot from the start of the first, and the picks of all."""
+
+    first_round: int
+    """Its number among the rounds of a `Past`."""
+    snapshot: Game[Any]
+    is_new: bool
+    picks: list[Any]
+
+
+class _Mark(NamedTuple):
+    """What has happened to the things that a part hides, since the round in which the first of them was hidden."""
+
+    first_round: int
+    is_read: bool
+    seen: int
+    """The seats that have seen some of them."""
+    moved: int
+    """Those of these seats that have since made a move."""
+
+
+class Past:
+    """The rounds before the present one, as far back as they matter. It never changes."""
+
+    def __init__(self, stretches: list[Stretch], marks: dict[int, _Mark], rounds: int) -> None:
+        self._stretches = stretches
+        self._marks = marks
+        """By the number of the part."""
+        self._rounds = rounds
+
+    def after(self, snapshot: Game[Any], is_new: bool, picks: list[Any], game: Game[Any]) -> Past:
+        """Return the past once a round has led from `snapshot` to `game`."""
+        marker = self._mark(snapshot, is_new, picks, game)
+        marks = {} if marker is None else marker.marks_hidden_from(SPECTATOR)
+        if not marks:
+            return game._factory.no_past
+        stretches, firsts = self._stretches.copy(), [mark.first_round for mark in marks.values()]
+        if stretches and len(stretches[-1].picks) < _PICKS_A_STRETCH and self._rounds not in firsts:
+            last = stretches.pop()
+            stretches.append(Stretch(last.first_round, last.snapshot, last.is_new, last.picks + picks))
+        else:
+            stretches.append(Stretch(self._rounds, snapshot, is_new, picks))
+        return Past(_latest(stretches, min(firsts), MAX_PICKS_RECALLED), marks, self._rounds + 1)
+
+    def telling_stretch(self, log: RoundLog, game: Game[Any], seat: int, weighs_moves: bool) -> Stretch | None:
+        """Return the rounds, up to the open decision of `game`, that may tell `seat` something; None if none can."""
+        marker = self._mark(log.snapshot, log.is_new, log.picks, game)
+        if marker is None:
+            return None
+        marks = marker.marks_hidden_from(seat).values()
+        read = [mark.first_round for mark in marks if mark.is_read]
+        known = [mark.first_round for mark in marks if weighs_moves and mark.moved & ~(1 << seat)]
+        if not read and not known:
+            return None
+        stretches = [*self._stretches, Stretch(self._rounds, log.snapshot, log.is_new, log.picks)]
+        if known:
+            read.append(max(min(known), _latest(stretches, 0, MOVES_WEIGHED + _PICKS_A_STRETCH)[0].first_round))
+        first, *later = _latest(stretches, min(read), MAX_PICKS_RECALLED)
+        picks = first.picks + [pick for stretch in later for pick in stretch.picks]
+        return Stretch(first.first_round, first.snapshot, first.is_new, picks)
+
+    def _mark(self, snapshot: Game[Any], is_new: bool, picks: list[Any], game: Game[Any]) -> _Marker | None:
+        """Replay a round to mark its parts. Return None if nothing can be inferred."""
+        if not may_tell(game) or len(picks) > MAX_PICKS_RECALLED:
+            return None
+        marker = _Marker(snapshot, picks, self._marks, self._rounds)
+        return marker if marker.replay(marker.game, is_new, True) else None
+
+
+def may_tell(game: Game[Any]) -> bool:
+    """Return False if it is plain, with no replay, that play tells nothing of what is hidden in `game`."""
+    secret_parameters = game._factory.secret_parameters
+    if game.hides_from_bots or None in secret_parameters.values():
+        return False
+    return len(secret_parameters) > 0 or any(part._may_tell for part in game._parts)
+
+
+def _latest(stretches: list[Stretch], first_round: int, max_picks: int) -> list[Stretch]:
+    """Return the last of `stretches`, and those before it that reach back to a round, as far as `max_picks` allows."""
+    first = len(stretches) - 1
+    picks = len(stretches[first].picks)
+    while first > 0 and stretches[first].first_round > first_round:
+        picks += max(1, len(stretches[first - 1].picks))
+        if picks > max_picks:
+            break
+        first -= 1
+    return stretches[first:]
+
+
+class _Marker(Tracer):
+    """Replays one round, and brings the marks up to date."""
+
+    def __init__(self, snapshot: Game[Any], picks: list[Any], marks: dict[int, _Mark], number: int) -> None:
+        super().__init__(type(snapshot), picks)
+        self.game = snapshot._factory.snapshots.copy(snapshot, self)
+        self._marks = marks.copy()
+        self._round = number
+        if snapshot._factory.secret_parameters:
+            self._marks.setdefault(PARAMETERS, _Mark(number, True, NOBODY, NOBODY))
+
+    def marks_hidden_from(self, seat: int) -> dict[int, _Mark]:
+        """Return the marks of whatever is still hidden from `seat`."""
+        numbers = [PARAMETERS, *[part._number for part in self.game._parts if part._hides_from(seat)]]
+        return {number: self._marks[number] for number in numbers if number in self._marks}
+
+    def reach_present(self, game: Game[Any]) -> None:
+        """Drop the old marks of parts that the rules have let go of in this round, such as the last deal's hands."""
+        old = [part for part in game._parts if part._number in self._marks]
+        old = [part for part in old if self._marks[part._number].first_round < self._round]
+        if not old:
+            return
+        try:
+            in_use = [part._number for part in game._factory.snapshots.copy(game, self)._parts]
+        except RulesError:  # a copy may be impossible in mid-round
+            return
+        for part in old:
+            if part._number not in in_use:
+                del self._marks[part._number]
+
+    def read(self, part: Part) -> None:
+        mark = self._marks.get(part._number)
+        if mark is None or not mark.is_read:
+            self._add(part, _Mark(self._round, True, NOBODY, NOBODY))
+
+    def move(self, card: Any, source: Spot, target: Spot | None, seen: int, seen_after: int) -> None:
+        if target is not None and target[0] is not source[0] and seen_after != EVERYONE:
+            self._hide(target[0], seen_after)
+            if source[0]._number in self._marks:
+                self._add(target[0], self._marks[source[0]._number])
+
+    def carry(self, card: Any, source: Spot, target: Spot, seen: int, seen_after: int) -> None:
+        self.move(card, source, target, seen, seen_after)
+
+    def gather(self, deck: Part) -> None:
+        self._marks.pop(deck._number, None)
+
+    def roll(self, part: Part, position: int, faces: list[Any], value: Any, seen: int) -> Any:
+        self._hide(part, seen)
+        return value
+
+    def answer(self, player: Player, name: str, options: list[Any], about: object) -> int:
+        self._note_move(player)
+        return super().answer(player, name, options, about)
+
+    def answer_series(self, player: Player, name: str, series: PickSeries, about: object) -> None:
+        self._note_move(player)
+        super().answer_series(player, name, series, about)
+
+    def _note_move(self, player: Player) -> None:
+        for number, mark in list(self._marks.items()):
+            if has_seen(player.seat, mark.seen & ~mark.moved):
+                self._marks[number] = _Mark(mark.first_round, mark.is_read, mark.seen, mark.moved | 1 << player.seat)
+
+    def _hide(self, part: Part, seen: int) -> None:
+        """Note that a part is about to hide one more thing. If it hides nothing yet, its old mark counts no more."""
+        if part._number not in self._marks or not part._hides_from(SPECTATOR):
+            self._marks[part._number] = _Mark(self._round, False, seen, NOBODY)
+        elif seen & ~self._marks[part._number].seen:
+            self._add(part, _Mark(self._round, False, seen, NOBODY))
+
+    def _add(self, part: Part, mark: _Mark) -> None:
+        old = self._marks.get(part._number, mark)
+        first_round = min(old.first_round, mark.first_round)
+        self._marks[part._number] = _Mark(
+            first_round, old.is_read or mark.is_read, old.seen | mark.seen, old.moved | mark.moved
+        )

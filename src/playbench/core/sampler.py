@@ -1,0 +1,309 @@
+"""`DealSampler`, which draws hidden cards and values that agree with all that a seat has seen.
+
+It starts from a guess that owes nothing to the truth, and repairs it where a `Trial` first fails. From there it goes on
+by the Metropolis rule: it proposes a random change, and keeps it if the trial holds, or as the likelihoods say.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Final
+
+from playbench.core.chance import Chance, Word
+from playbench.core.game import Game
+from playbench.core.inference import forget_mixes
+from playbench.core.looks import Look
+from playbench.core.past import Stretch
+from playbench.core.referee import OpenMove
+from playbench.core.routes import Move
+from playbench.core.snapshot import RoundLog
+from playbench.core.trial import Likelihood, Trial, Unknown
+from playbench.core.witness import ASK, Witness
+
+_MAX_REPAIR_STEPS: Final = 100_000
+"""How many steps the trials may replay in all, in search of a first deal."""
+_STEPS_A_TRIAL: Final = 20
+"""What a trial costs besides its steps."""
+_SETBACK: Final = 0.1
+"""The probability that a repair is kept although the trial then fails sooner."""
+_BURN_IN_STEPS: Final = 1200
+_MIN_BURN_IN, _MAX_BURN_IN = 4, 40
+_WANTED_ACCEPTANCE: Final = 0.3
+_MAX_PROPOSALS_A_DEAL: Final = 3
+_PROPOSALS_A_PROBE: Final = 8
+_ANSWERS_RECALLED: Final = 3
+
+
+class Deal:
+    """What is hidden now, in one possible past."""
+
+    def __init__(self, kinds: dict[int, list[int]], faces: dict[tuple[int, int], int]) -> None:
+        self.kinds = kinds
+        """By the number of the part, the kind for each of its unseen places."""
+        self.faces = faces
+        self.mixes: list[tuple[list[Any], int]] | None = None
+        """What the records of the mixes are to hold, once that is worked out."""
+
+
+class _Proposal:
+    """One way to change a past, whose size adapts to how often it is accepted."""
+
+    def __init__(self, swaps_cards: bool, with_pasts: bool, redraws: bool) -> None:
+        self.swaps_cards = swaps_cards
+        self.with_pasts = with_pasts
+        self.redraws = redraws
+        self.share = 1.0
+        """How much it changes, from nothing to all."""
+        self.tried = 0
+        self.accepted = 0
+
+    def adapt(self, is_accepted: bool) -> None:
+        self.tried += 1
+        self.accepted += is_accepted
+        change = ((1.0 if is_accepted else 0.0) - _WANTED_ACCEPTANCE) * 3.0 / math.sqrt(self.tried + 3.0)
+        self.share = max(0.01, min(1.0, self.share * (1.0 + change if change > 0.0 else 1.0 / (1.0 - change))))
+
+
+class DealSampler:
+    """A Markov chain of the pasts that a seat cannot tell from the true one."""
+
+    def __init__(
+        self,
+        stretch: Stretch,
+        witness: Witness,
+        chance: Chance,
+        likelihood: Likelihood | None,
+        open_moves: list[OpenMove] | None,
+    ) -> None:
+        """`open_moves` are those before the stretch, if the `likelihood` needs them."""
+        self.is_consistent = False
+        """Whether a past was found in which the whole record holds. If not, the deals agree with its first part."""
+        self.trials = 0
+        self._witness = witness
+        self._routes = witness.routes
+        self._chance = chance
+        self._likelihood = likelihood
+        self._open_moves = open_moves
+        self._start = RoundLog(stretch.snapshot, stretch.is_new)
+        self._keys: dict[Unknown, Word] = {}
+        self._held: Trial | None = None
+        """The trial of the present past."""
+        self._everything = _Proposal(True, True, True)
+        self._proposals = [self._everything, _Proposal(True, False, False), _Proposal(False, False, True)]
+        self._proposed = 0
+        self._has_bars = False
+        self._is_fresh = True
+        """Whether the present past has yet to be dealt."""
+        start = self._start.snapshot
+        if start._chosen_deal is not None:
+            start._chosen_deal = None
+        forget_mixes(start, witness.seat)
+
+    def begin(self) -> bool:
+        """Find the first past. Return False if not even the cards that were shown could be routed."""
+        if not self._routes.begin(self._chance):
+            return False
+        for _ in range(2):
+            self._routes.shuffle(1.0, True, True, self._chance)
+        self._held = self._search()
+        self.is_consistent = self._held.is_whole
+        needs_burn_in = self.trials > 1 or self._likelihood is not None
+        if self._likelihood is not None:
+            weighed = self._try(self._likelihood, 0.0)
+            self._held.weight = weighed.weight if weighed.reached >= self._held.reached else 0.0
+        if needs_burn_in:
+            count = _BURN_IN_STEPS // len(self._witness.steps) * (1 if self._likelihood is None else 4)
+            for _ in range(max(_MIN_BURN_IN, min(_MAX_BURN_IN, count))):
+                self._propose()
+        return True
+
+    def next_deal(self) -> Deal:
+        if not self._is_fresh:
+            for _ in range(1 if self._is_easy() else _MAX_PROPOSALS_A_DEAL):
+                self._propose()
+        self._is_fresh = False
+        assert self._held is not None
+        kinds = {number: self._in_order_of_arrival(ends) for number, ends in self._witness.ends.items()}
+        return Deal(kinds, self._held.faces if self._held.is_whole else {})
+
+    def _in_order_of_arrival(self, ends: list[Move]) -> list[int]:
+        """Return the kinds for the unseen places of a part. In each zone, the card that came first lies first."""
+        by_zone: dict[Any, list[Move]] = {}
+        for end in sorted(ends, key=self._routes.arrival_time)[::-1]:
+            by_zone.setdefault(end.source, []).append(end)
+        return [by_zone[end.source].pop().kind for end in ends]
+
+    def _try(self, likelihood: Likelihood | None, min_weight: float) -> Trial:
+        witness = self._witness
+        trial = Trial(type(self._start.snapshot), witness, self._keys, self._chance, likelihood, min_weight)
+        if likelihood is not None and self._open_moves is not None:
+            trial.open_moves = self._open_moves.copy()
+        game = self._start.copy(trial)
+        kinds = {number: [move.kind for move in moves] for number, moves in witness.starts.items()}
+        rearrange(game, witness.seat, witness.true_starts, kinds)
+        trial.run(game, self._start.is_new)
+        game._factory.discard(game)
+        self.trials += 1
+        return trial
+
+    # The chain.
+
+    def _is_easy(self) -> bool:
+        """Return whether changing everything at once nearly always gives a past that is accepted."""
+        return self._likelihood is None and self._everything.accepted + 2 >= 0.7 * (self._everything.tried + 2)
+
+    def _propose(self) -> None:
+        self._proposed += 1
+        if self._has_bars and self._proposed % _PROPOSALS_A_PROBE == 0:
+            self._step(True, False, False, 0.0, False)  # a bar may be wrong
+        usable = [one for one in self._proposals if (self._routes.ends if one.swaps_cards else self._keys)]
+        proposal = self._everything if self._is_easy() or not usable else usable[self._proposed % len(usable)]
+        outcome = self._step(proposal.swaps_cards, proposal.with_pasts, proposal.redraws, proposal.share, True)
+        if outcome is not None:
+            proposal.adapt(outcome)
+
+    def _step(self, swaps_cards: bool, with_pasts: bool, redraws: bool, share: float, heeds_bars: bool) -> bool | None:
+        """Try a change, and return whether it was accepted; None if it was not, but has taught a new bar."""
+        routes, chance, held = self._routes, self._chance, self._held
+        assert held is not None
+        saved, keys = routes.save(), self._keys.copy()
+        if swaps_cards:
+            routes.shuffle(share, with_pasts, heeds_bars, chance)
+        if not heeds_bars and routes.wrong == 0:
+            routes.restore(saved)
+            return None
+        if redraws and keys:
+            surely = chance.pick(list(keys))
+            for unknown in keys:
+                if unknown == surely or chance.happens(share):
+                    self._keys[unknown] = chance._word()
+        min_weight = held.weight * chance.random()
+        trial = self._try(self._likelihood, min_weight)
+        is_accepted = trial.reached >= held.reached and trial.is_whole >= held.is_whole and trial.weight >= min_weight
+        has_learned = not is_accepted and heeds_bars and self._bar_culprits(trial)
+        if is_accepted:
+            self._held = trial
+        else:
+            routes.restore(saved)
+            self._keys = keys
+        if routes.wrong > 0:
+            routes.lift_broken_bars()
+            has_learned = False
+        return None if has_learned else is_accepted
+
+    # The search for a first past.
+
+    def _search(self) -> Trial:
+        """Repair the present past until its trial holds, or else leave the one that held longest."""
+        routes = self._routes
+        best = trial = self._try(None, 0.0)
+        best_routes, best_keys = routes.save(), self._keys.copy()
+        steps = 0
+        while not trial.is_whole and steps < _MAX_REPAIR_STEPS:
+            saved, keys = routes.save(), self._keys.copy()
+            has_learned = self._bar_culprits(trial)
+            steps += _STEPS_A_TRIAL
+            if routes.settle(self._chance) if has_learned else self._repair(trial):
+                later = self._try(None, 0.0)
+                steps += later.reached
+                if has_learned or later.reached >= trial.reached or self._chance.happens(_SETBACK):
+                    trial = later
+                    if trial.reached > best.reached or trial.is_whole:
+                        best, best_routes, best_keys = trial, routes.save(), self._keys.copy()
+                    continue
+            routes.restore(saved)
+            routes.lift_broken_bars()
+            self._keys = keys
+        routes.restore(best_routes)
+        routes.lift_broken_bars()
+        self._keys = best_keys
+        return best
+
+    def _bar_culprits(self, trial: Trial) -> bool:
+        """Bar the cards that a trial blames from where they lay. Return whether there were any."""
+        if not trial.culprits:
+            return False
+        time, has_barred = self._time_of(trial), False
+        for move in self._cards_read(trial):
+            if not move.is_wrong and self._witness.kinds[move.kind].position_in(trial.culprits) >= 0:
+                has_barred = self._routes.bar(move, time) or has_barred
+        self._has_bars = self._has_bars or has_barred
+        return has_barred
+
+    def _repair(self, trial: Trial) -> bool:
+        """Change at random something that may have made a trial fail. Return False if that came to nothing."""
+        chance, cards = self._chance, self._cards_read(trial)
+        if trial.unknowns and (not cards or chance.happens(0.3)):
+            return self._redraw(trial)
+        if not cards or chance.happens(0.05):
+            self._routes.shuffle(0.1 * chance.random(), True, True, chance)
+            return True
+        kinds = self._witness.kinds
+        due = [step.move for step in trial.due_moves() if step.move is not None and step.move.source is not None]
+        misplaced = [move for move in cards if kinds[move.kind].position_in(trial.misplaced) >= 0]
+        if due and misplaced and chance.happens(0.8):
+            one, other = chance.pick(due), chance.pick(misplaced)
+            if one.target is not None and chance.happens(0.7):
+                return self._routes.force(one, other.kind, chance)
+            return self._routes.swap(one, other, True) and self._routes.settle(chance)
+        named = self._kinds_named(trial)
+        suspects = misplaced or [move for move in cards if move.kind in named]
+        if suspects and chance.happens(0.5):
+            return self._replace(chance.pick(suspects).before, [])
+        if due and due[0].target is not None and chance.happens(0.7):
+            return self._replace(chance.pick(due), named)
+        return self._replace(chance.pick(cards).before, named if chance.happens(0.8) else [])
+
+    def _redraw(self, trial: Trial) -> bool:
+        """Draw anew a value that the rules have just read, or any other unknown: the later, the likelier."""
+        chance, read = self._chance, [part._number for part in trial.parts_read]
+        unknowns = [one for one in trial.unknowns if one[0] in read]
+        if not unknowns or chance.happens(0.3):
+            unknowns = trial.unknowns[-1 - chance._below(1 + chance._below(len(trial.unknowns))) :]
+        for _ in range(1 + chance._below(2)):
+            unknown = chance.pick(unknowns)
+            if unknown in self._keys and chance.happens(0.5):
+                del self._keys[unknown]
+            else:
+                self._keys[unknown] = chance._word()
+        return True
+
+    def _replace(self, move: Move, kinds: list[int]) -> bool:
+        """Make the card of a move one of some kinds, or else any other that could have gone that way."""
+        if move.source is None:
+            return False
+        kind = self._chance.pick(kinds or [other.kind for other in move.source.departures])
+        return kind != move.kind and self._routes.force(move, kind, self._chance)
+
+    def _kinds_named(self, trial: Trial) -> list[int]:
+        """Return the kinds that the last open answers name, as a guess or a question does."""
+        answers: list[Look] = []
+        for step in self._witness.steps[trial.reached :: -1]:
+            if step.kind == ASK and len(answers) < _ANSWERS_RECALLED:
+                answers += step.looks
+        kinds = self._witness.kinds
+        for count in (1, len(answers)) if self._chance.happens(0.5) else (len(answers),):
+            named = [kind for kind in range(len(kinds)) if any(one.names(kinds[kind]) for one in answers[:count])]
+            if named:
+                return named
+        return []
+
+    def _cards_read(self, trial: Trial) -> list[Move]:
+        """Return the next move of each unseen card in the parts that the rules read before a trial failed."""
+        return self._routes.lying_in([part._number for part in trial.parts_read], self._time_of(trial))
+
+    def _time_of(self, trial: Trial) -> int:
+        steps = self._witness.steps
+        return steps[min(trial.reached, len(steps) - 1)].time
+
+
+def rearrange(game: Game[Any], seat: int, present: dict[int, list[int]], wanted: dict[int, list[int]]) -> None:
+    """Move the cards that `seat` has not seen, which are of the `present` kinds, so that they are of those `wanted`."""
+    all_places = [(part._number, part._unseen(seat)) for part in game._parts]
+    cards: dict[int, list[Any]] = {}
+    for number, places in all_places:
+        for at, place in enumerate(places):
+            cards.setdefault(present[number][at], []).append(place.cards[place.position])
+    for number, places in all_places:
+        for at, place in enumerate(places):
+            place.cards[place.position] = cards[wanted[number][at]].pop()
