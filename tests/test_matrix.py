@@ -1,6 +1,7 @@
 """Every bundled game with every general bot, through `run`, `check`, `watch` and a live table with a coach."""
 
 import itertools
+import re
 
 import pytest
 from hosting import Person, command, id_of, serving
@@ -72,7 +73,7 @@ def test_watch(game, bot):
     shown = command("watch", game, "--bots", hasty(game, bot), "--debug", *changes)
     assert shown.exit_code == 0, shown.output
     assert f"seat 0: {hasty(game, bot)}" in shown.output
-    assert "Seat 0, confidence" in shown.output
+    assert re.search(r"Seat 0(, confidence \d+%)?: \w", shown.output)
     assert "Scores: " in shown.output
 
 
@@ -98,7 +99,7 @@ def test_a_live_table_with_a_coach(game, bot, site):
         view = person.get(table)
         if view["status"] == "ended" or (0 < followed < view["step"] if rivals else followed == 2):
             break
-        assert view["advice"]["confidence"] is not None, view["advice"]
+        assert view["advice"]["label"], view["advice"]
         person.move(table, view["advice"]["choice"])
     assert followed
     assert (view["trouble"], person.chat(table)) == ("", [])  # where a failed bot would be told of

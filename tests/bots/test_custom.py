@@ -131,11 +131,12 @@ def test_a_long_game_of_thinking_bots_is_not_taken_for_a_hang():
 
 
 @pytest.mark.parametrize("bot", [name for name in bot_names(TicTacToe) if name not in ("tree", "solver", "selfplay")])
-def test_every_bot_suggests_with_a_confidence_and_a_reason(bot):
+def test_every_bot_suggests_with_a_reason_and_no_false_confidence(bot):
     match = playbench.start("tic-tac-toe")
     before = match.view(0)
     suggestion = match.suggest(0, bot)
-    assert (suggestion.choice in before["decision"]["options"], 0 <= suggestion.confidence <= 1) == (True, True)
+    assert suggestion.choice in before["decision"]["options"]
+    assert suggestion.confidence == (1 / 9 if bot.startswith("random") else None)  # nothing can be proven yet
     assert (suggestion.reason.endswith("."), match.view(0)) == (True, before)
 
 

@@ -45,7 +45,7 @@ def test_a_search_tells_its_visits_with_the_chosen_option_first():
     bot, advice = consult("pig", "mcts:40", params={"goal": 10})
     mind = explanation_of(bot)
     assert mind["options"][0]["label"] == advice.choice
-    assert sum(option["visits"] for option in mind["options"]) == mind["games"] == 40
+    assert sum(option["visits"] for option in mind["options"]) == mind["games"] <= 40
 
 
 def test_a_search_that_cannot_win_speaks_of_the_lead():

@@ -136,7 +136,7 @@ class Inspector(RecordingReferee):
         self.truth += repr([question.decision.picked for question in questions])
         if self.bot:
             self.bot.begin(7)
-            self.search = own.advice_from(self.bot), to_plain(getattr(self.bot, "_root", None), ORACLE)
+            self.search = own.advice_from(self.bot), to_plain(getattr(self.bot, "_findings", None), ORACLE)
         raise Stop
 
 
@@ -188,7 +188,9 @@ def test_a_search_learns_neither_a_rivals_picks_so_far_nor_their_number(bot):
         match.feed(1, 0)
         for pick in picks:
             match.answer(0, match.decision_of(0).options[pick])
-        searches.add(repr([match.consult(1, bot), to_plain(getattr(match.advisers[1, bot], "_root", None), ORACLE)]))
+        searches.add(
+            repr([match.consult(1, bot), to_plain(getattr(match.advisers[1, bot], "_findings", None), ORACLE)])
+        )
     assert len(searches) == 1
 
 
@@ -205,7 +207,7 @@ def test_a_search_cannot_tell_a_rival_who_could_not_react_from_one_who_would_not
             bot = match.advisers[1, "mcts"] = job.bot_spec("mcts:8").make()
             seen = repr(match.view(1, picture=False))
             could[seen].add(len(options) > 1)
-            searches[seen].add(repr([match.consult(1, "mcts"), to_plain(bot._root, ORACLE)]))
+            searches[seen].add(repr([match.consult(1, "mcts"), to_plain(bot._findings, ORACLE)]))
     assert sum(cases == {True, False} for cases in could.values()) >= 5
     assert {len(found) for found in searches.values()} == {1}
 

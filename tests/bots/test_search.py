@@ -28,7 +28,7 @@ def after(game, moves, **options):
     [
         ("tic-tac-toe", ["a1", "a2", "b1", "b2"], ["c1"], "It wins by force."),
         ("tic-tac-toe", ["a1", "b2", "c3"], ["a2", "b1", "b3", "c2"], "Best play ties."),
-        ("tic-tac-toe", ["a1", "a2", "b2", "c3", "b1"], ["c1", "b3", "a3", "c2"], "Every option loses."),
+        ("tic-tac-toe", ["a1", "a2", "b2", "c3", "b1"], ["c1", "b3"], "Every option loses. This holds out longest."),
         ("connect-four", [4, 4, 3, 3], [2, 5], "It wins by force."),
         ("connect-four", [1, 7, 1, 7, 1], [1], "Every other option loses by force."),
     ],
@@ -39,6 +39,11 @@ def test_wins_ties_and_losses_are_proven(game, moves, choices, reason):
     assert (suggestion.choice in choices, suggestion.confidence, suggestion.reason) == (True, 1, reason)
 
 
+def test_in_a_lost_position_it_still_blocks_a_win_at_once():
+    hints = {after("tic-tac-toe", ["a1", "a2", "b2"], seed=seed).suggest(1, "hard").choice for seed in range(10)}
+    assert hints == {"c3"}
+
+
 def test_a_lucky_win_is_no_proof():
     class Gamble(OneRound):
         def play_round(self):
@@ -47,7 +52,7 @@ def test_a_lucky_win_is_no_proof():
 
     suggestions = [playbench.start(Gamble, seed=seed).suggest(0, "mcts:200") for seed in range(10)]
     assert {suggestion.choice for suggestion in suggestions} == {"short"}
-    assert all("imagined games" in suggestion.reason for suggestion in suggestions)
+    assert all("imagined games" in one.reason and one.confidence is None for one in suggestions)
 
 
 def test_a_simulated_rival_cannot_see_a_choice_made_at_the_same_time():
@@ -248,9 +253,9 @@ def test_search_holds_perfect_play_to_a_draw():
 def test_compiled_search_beats_three_default_bots_and_plays_as_plain_search_does(optimised):
     need_c_compiler()
     options = {"rotate": True, "quiet": True}
-    result = playbench.run("no-thanks", 48, bots="mcts:200,default,default,default", compile="always", **options)
+    result = playbench.run("no-thanks", 48, bots="mcts:100,default,default,default", compile="always", **options)
     assert (result.compiled, result.failed, result.bots[0].win_share >= 0.5) == (True, 0, True), result.notices
-    bots = "mcts:5,greedy:1,mcts:5:playout=learned:skill=easy"
+    bots = "easy:8,greedy:1,mcts:5:playout=learned:skill=easy"
     compiled, plain = (playbench.run("no-thanks", 6, bots=bots, compile=how, **options) for how in ("always", "never"))
     assert compiled.compiled
     assert json.dumps(figures(compiled)) == json.dumps(figures(plain))

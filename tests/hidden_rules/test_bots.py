@@ -63,6 +63,7 @@ def test_advice_is_worded_as_the_labs_word_it():
     proposal = Proposal(BOARD[2], 2, 0.629)
     assert proposal.advice() == "I suggest moving piece C to bucket 2. I am 62% confident in this move"
     assert proposal.advice(tells_confidence=False) == "I suggest moving piece C to bucket 2"
+    assert proposal._replace(confidence=None).advice() == "I suggest moving piece C to bucket 2"
 
 
 def series(rule, seed, is_free):

@@ -217,7 +217,7 @@ def test_it_plays_with_a_skill_and_for_a_strategy_and_a_checkpoint_refuses_anoth
 
 def test_it_suggests_and_says_how_strongly_and_what_came_next(doors):
     suggestion = playbench.start(doors).suggest(0, "selfplay:doors.bot")
-    assert (suggestion.choice, 1 / 3 < suggestion.confidence <= 1) == ("green", True)
+    assert (suggestion.choice, suggestion.confidence) == ("green", None)
     assert re.fullmatch(r".*It gives this .*%, and (red|blue) .*%\.", suggestion.reason)
     assert suggestion.reason in command("watch", doors, "--bots", "selfplay:doors.bot", "--debug").stdout
     played = command(
@@ -228,13 +228,15 @@ def test_it_suggests_and_says_how_strongly_and_what_came_next(doors):
 
 
 def test_options_that_are_alike_count_as_one(plans):
-    def confidence(options):
+    def reason(options):
         edit("doors.py", re.search(r"\[.red.*\]", Path("doors.py").read_text())[0], options)
-        return playbench.start("doors.py").suggest(0, "selfplay").confidence
+        return playbench.start("doors.py").suggest(0, "selfplay").reason
 
-    once, twice = confidence('["red", "green"]'), confidence('["red", "green", "green"]')
-    assert twice == pytest.approx(2 * once / (1 + once), abs=1e-4)
-    assert confidence('["red", "red"]') == 1
+    once, twice = (
+        int(re.search(r"(\d+)%", reason(doors))[1]) for doors in ('["red", "green"]', '["red", "green", "green"]')
+    )
+    assert twice == pytest.approx(200 * once / (100 + once), abs=1.5)
+    assert reason('["red", "red"]') == "The options are alike."
 
 
 def test_it_is_a_rival_in_an_environment(doors):

@@ -56,7 +56,7 @@ def test_advice_asks_only_along_its_path_and_gives_that_as_the_reason():
 
 @pytest.mark.parametrize(("action", "choice"), [("BUS", "bus"), ("Last", 1), (1, 1), ("-1", -1)])
 def test_a_leaf_is_a_goal_or_a_label(action, choice):
-    assert (advice(action).choice, advice(action).confidence) == (choice, 1)
+    assert (advice(action).choice, advice(action).confidence) == (choice, None)
 
 
 def test_a_goal_outranks_an_option_and_an_exact_spelling_a_loose_one():

@@ -77,7 +77,7 @@ def test_every_bundled_game_can_be_watched(visit, game):
         page.keyboard.press(".")
         at_move(page, move)
     expect(page.locator("#centre > *").first).to_be_visible()
-    expect(page.locator(".thought.is-latest").first).to_contain_text(re.compile(r"\d+% sure|It follows a rule"))
+    expect(page.locator(".thought.is-latest :is(.why, .path)").first).not_to_be_empty()
     expect(page.locator("#failure")).to_be_hidden()
     check_layout(page, f"simulator-{game}")
     if game == "golf":  # here, as its process is slow to start

@@ -145,7 +145,7 @@ def test_a_coach_advises_one_seat_and_what_became_of_it_is_kept(site):
     assert asked["advice"] is None
     site.wait(0, table)
     advice = ann.get(table)["advice"]
-    assert (advice["choice"], advice["confidence"]) == ("roll", 1)
+    assert (advice["choice"], advice["confidence"]) == ("roll", None)
     assert advice["reason"]
     assert bob.get(table)["advice"] is None
     assert bob.get(table)["seats"][0]["coach"] == "hold:20"

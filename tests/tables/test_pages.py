@@ -112,7 +112,7 @@ def test_harbour_is_finished_by_clicking_what_the_coach_marks(visit):
     start_table(ann, "bot:random", coach="default")
     marked, clicks = ann.locator("#dock:has(#choices:not([aria-busy]) .advised)"), 0
     while marked.or_(ann.locator(OVER)).wait_for() or not ann.locator(OVER).count():
-        expect(ann.locator("#advice")).to_contain_text("% sure")
+        expect(ann.locator("#advice")).to_contain_text(re.compile("Take whatever|Launch the ship|only option"))
         assert ann.locator("#advice :is(input, button, textarea)").count() == 0
         if clicks == 3:
             check_layout(ann, "harbour")

@@ -30,8 +30,8 @@ class UniformBot(Bot):
         self._option_count = 0
         return {axis: self.chance.uniform(low, high) for axis, (low, high) in ranges.items()}
 
-    def explain(self) -> tuple[float, str]:
-        return 1 / self._option_count if self._option_count else 0.0, "It was picked at random."
+    def explain(self) -> tuple[float | None, str]:
+        return 1 / self._option_count if self._option_count else None, "It was picked at random."
 
 
 class WeightedBot(UniformBot):
@@ -46,7 +46,7 @@ class WeightedBot(UniformBot):
         self._option_count, self._highest = len(options), max(values)
         return values.index(self._highest)
 
-    def explain(self) -> tuple[float, str]:
+    def explain(self) -> tuple[float | None, str]:
         confidence, reason = super().explain()
         return confidence, f"It drew the highest random value, {self._highest:.2f}." if self._option_count else reason
 
@@ -85,11 +85,11 @@ class FallibleBot(Bot):
             return {axis: self.chance.uniform(low, high) for axis, (low, high) in ranges.items()}
         return self._inner.choose_within(me, name, ranges, about)
 
-    def explain(self) -> tuple[float, str]:
+    def explain(self) -> tuple[float | None, str]:
         if self._slipped:
-            return 0.0, "It is a guess."
+            return None, "It is a guess."
         confidence, reason = self._inner.explain()
-        return confidence * (1 - self._error), reason
+        return None if confidence is None else confidence * (1 - self._error), reason
 
     def unused_answers(self) -> dict[str, list[str]]:
         return self._inner.unused_answers()

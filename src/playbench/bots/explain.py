@@ -8,8 +8,6 @@ until they are called, so a playtest pays nothing.
 from collections.abc import Iterator
 from typing import Any
 
-from playbench.core.decisions import Suggestion
-
 
 def delegates(bot: Any) -> Iterator[Any]:
     """Yield the bot, those that it passed its last decision on to, and the answer if a strategy gave it."""
@@ -26,12 +24,6 @@ def delegates(bot: Any) -> Iterator[Any]:
 def explanation_of(bot: Any) -> dict[str, Any] | None:
     """Return the data behind a bot's last choice, or None if it has only a confidence and a reason."""
     return next(_call_on_delegates(bot, "_explanation"), None)
-
-
-def is_bare_answer(bot: Any) -> bool:
-    """Return whether a strategy made the last choice and gave no confidence, so that its 100% is only a default."""
-    scripted = (one for one in delegates(bot) if getattr(one, "_last_call", None) is not None)
-    return any(not isinstance(one._last_answer, Suggestion) for one in scripted)
 
 
 def training_of(bot: Any) -> list[str]:

@@ -19,7 +19,7 @@ from playbench.bots.factory import (
     read_arguments,
 )
 from playbench.bots.phase_space import bot as phase_space
-from playbench.bots.selfplay.request import BotRequest, SelfPlaySettings
+from playbench.bots.selfplay.request import SUFFIX, BotRequest, SelfPlaySettings
 from playbench.core.declarations import EVERY_DECISION, Strategy, is_oracle, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
@@ -42,7 +42,12 @@ GENERAL_BOTS = {
     "tree": "playbench.bots.trees:TreeBot",
 }
 _ERROR_RATES = {"easy": 0.3, "medium": 0.1, "hard": 0.0}
-PRESETS = {"easy": "mcts:25:skill=easy", "medium": "mcts:150:skill=medium", "hard": "mcts:1000"}
+PRESETS = {
+    "easy": "mcts:25:playout=best:mistakes=0.4",
+    "medium": "mcts:150:playout=best:mistakes=0.15",
+    "hard": "mcts:1000:playout=best",
+}
+_LEARNED_PLAYOUTS = ("best", "selfplay")
 
 _TITLES = {
     "random": "Random",
@@ -153,17 +158,24 @@ def selfplay_spec(game_class: type, spec: BotSpec, learned: object) -> BotSpec:
     return replace(aiming, otherwise=choosing, error=spec.error, halftime=spec.halftime)
 
 
-def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> dict[str, BotSpec]:
-    """Return the strategy for a searching bot's rollouts, as an argument; nothing if it is to learn one."""
+def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> dict[str, object]:
+    """Return a searching bot's strategy and its learned bot, as arguments; neither if it is to learn as it goes."""
     name = arguments.get("playout", "default")
-    if name == "default" and name not in strategies(game_class):
-        name = "learned"
     if "playout" not in parameters_of(code) or name in ("learned", "random"):
         return {}
+    policy: dict[str, object] = {}
+    if name in _LEARNED_PLAYOUTS or name.endswith(SUFFIX):
+        settings = SelfPlaySettings("" if name in _LEARNED_PLAYOUTS else name, only_if_ready=name == "best")
+        policy["learned"], name = BotRequest(settings), "default"
+    if name == "default" and name not in strategies(game_class):
+        return policy
     found, strategy = find_bot(game_class, name)
     if not isinstance(strategy, Strategy):
-        raise InputError(f"playout= takes 'learned', 'random' or one of the game's own strategies, not {name!r}.")
-    return {"policy": spec_for_code(game_class, found, replace(strategy, otherwise=""), [])}
+        raise InputError(
+            f"playout= takes one of the game's own strategies, 'best', 'selfplay', a {SUFFIX} file, 'learned' or "
+            f"'random', not {name!r}."
+        )
+    return policy | {"strategy": spec_for_code(game_class, found, replace(strategy, otherwise=""), [])}
 
 
 def _with_skill(spec: BotSpec, given: dict[str, str]) -> BotSpec:

@@ -125,16 +125,14 @@ class ScriptedBot(Bot):
         except IllegalChoiceError as error:
             raise self._illegal_choice(call, str(error)) from None
 
-    def explain(self) -> tuple[float, str]:
+    def explain(self) -> tuple[float | None, str]:
         answer: Any = self._last_answer
         if self._last_call is None:
             return self._fallback("").explain()
         default_reason = summary_of(self._last_call.function) or f"The bot {self.label} says so."
-        return (
-            (float(answer.confidence), answer.reason or default_reason)
-            if isinstance(answer, Suggestion)
-            else (1.0, default_reason)
-        )
+        if not isinstance(answer, Suggestion):
+            return None, default_reason
+        return None if answer.confidence is None else float(answer.confidence), answer.reason or default_reason
 
     def unused_answers(self) -> dict[str, list[str]]:
         return {name: sorted(self._passed_on - {""}) for name, call in self._named.items() if not call.was_used}

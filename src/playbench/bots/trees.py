@@ -92,7 +92,8 @@ class Tree:
             return _TreeSuggestion(
                 _random_choice(options, chance), 0.0, reason + _FALLBACK, _descent=(self._root, vocabulary, answers)
             )
-        return _TreeSuggestion(choice, node.purity, reason, _descent=(self._root, vocabulary, answers))
+        purity = node.purity if node.rows else None
+        return _TreeSuggestion(choice, purity, reason, _descent=(self._root, vocabulary, answers))
 
     def check(self, game_class: type) -> None:
         """Raise InputError if the game lacks one of the tree's questions or actions."""

@@ -328,7 +328,8 @@ class _TerminalTable(RecordingReferee):
             failure = failure_of(error)
             return f"No hint from {self._coach}: {failure.message}" + f" ({failure.place})" * bool(failure.place)
         choice = question.decision.labels[pick] if isinstance(pick, int) else label(pick)
-        return f"Hint from {self._coach}: {choice} (confidence {advice.confidence:.0%}). {advice.reason}".rstrip()
+        sure = "" if advice.confidence is None else f" (confidence {advice.confidence:.0%})"
+        return f"Hint from {self._coach}: {choice}{sure}. {advice.reason}".rstrip()
 
 
 def _typed() -> str:

@@ -82,8 +82,8 @@ class Suggestion:
     """What a bot would do. A strategy may return one in place of a bare option."""
 
     choice: Any
-    confidence: float = 1.0
-    """How sure the bot is that no other option is better, from 0 to 1."""
+    confidence: float | None = None
+    """The probability that no other option is better; None if the bot cannot tell."""
     reason: str = ""
 
 

@@ -10,6 +10,7 @@ from playbench.core.game import Game
 from playbench.core.past import Past
 from playbench.core.player import Player
 from playbench.core.referee import Referee
+from playbench.core.rounds import spread_of_a_round
 from playbench.core.serialize import attributes, canonical, to_plain
 from playbench.core.snapshot import Snapshots
 from playbench.core.stakes import has_stakes, known_to_play_for_score
@@ -75,6 +76,7 @@ class GameFactory:
         self.snapshots = Snapshots([*parameters.values(), *self.prepared.values()])
         self.no_past = Past([], {}, 0)
         self._plays_for_score = known_to_play_for_score(game_class, players)
+        self._spread_of_a_round: float | None = None
 
     @property
     def plays_for_score(self) -> bool:
@@ -82,6 +84,13 @@ class GameFactory:
         if self._plays_for_score is None:
             self._plays_for_score = has_stakes(self)
         return self._plays_for_score
+
+    @property
+    def spread_of_a_round(self) -> float:
+        """How much a round moves the scores, or 0 if more than they carry over. This too takes some random games."""
+        if self._spread_of_a_round is None:
+            self._spread_of_a_round = spread_of_a_round(self)
+        return self._spread_of_a_round
 
     def _seen_from(self, seat: int) -> str:
         return "the rules"

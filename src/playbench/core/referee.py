@@ -69,7 +69,7 @@ class Bot:
     def end(self, game: Game[Any], seat: int) -> None:
         """Hear how a game of a run has ended. Only a bot that learns cares."""
 
-    def explain(self) -> tuple[float, str]:
+    def explain(self) -> tuple[float | None, str]:
         """Return the confidence and the reason of the last choice among several."""
         raise NotImplementedError
 

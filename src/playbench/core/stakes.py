@@ -20,7 +20,7 @@ _MAX_GAMES = 40
 _MAX_SCORELESS_GAMES = 8
 _MAX_STEPS = 10_000
 """The rounds and decisions of all the games together."""
-_MAX_SECONDS = 10
+MAX_SECONDS = 10
 """This is for rules that hang. The other limits count work, so that every process comes to the same answer."""
 
 
@@ -37,11 +37,11 @@ def has_stakes(factory: GameFactory) -> bool:
     Most games show in the first that they do not. Games that fail or do not end count for nothing.
     """
     sizes: set[str] = set()
-    with suppress(Exception), time_limit(_MAX_SECONDS, "A game hung."):
+    with suppress(Exception), time_limit(MAX_SECONDS, "A game hung."):
         for count, game in enumerate(_random_games(factory), 1):
             scores = [float(player.score) for player in game._seated]
             size = max(map(abs, scores))
-            if not sums_to_zero(scores, size) or (size and not _is_won_by_score(game)):
+            if not sums_to_zero(scores, size) or (size and not is_won_by_score(game)):
                 return False
             if size and winners_of(game)[1] == 1:  # a fixed prize that is split is no smaller a stake
                 sizes.add(f"{size:.9g}")
@@ -55,14 +55,14 @@ def sums_to_zero(scores: list[float], size: float) -> bool:
     return abs(math.fsum(scores)) <= 1e-9 * size
 
 
-def _is_won_by_score(game: Game[Any]) -> bool:
+def is_won_by_score(game: Game[Any]) -> bool:
     best = Game.winners(game)
     return game.is_won() is None and all(winner in best for winner in game.winners())
 
 
 def _random_games(factory: GameFactory) -> Iterator[Game[Any]]:
     """Yield finished games, which are the same whatever the seed and the bots of a run."""
-    referee = Referee(factory.game_class, [_RandomBot() for _ in range(factory.players)])
+    referee = Referee(factory.game_class, [RandomBot() for _ in range(factory.players)])
     steps = _MAX_STEPS
     for index in range(_MAX_GAMES):
         referee.max_rounds, referee.max_decisions = min(referee.max_rounds, steps), min(referee.max_decisions, steps)
@@ -75,7 +75,9 @@ def _random_games(factory: GameFactory) -> Iterator[Game[Any]]:
             return
 
 
-class _RandomBot(Bot):
+class RandomBot(Bot):
+    """Plays the random games by which a game is examined."""
+
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         return self.chance._below(len(options))
 

@@ -17,13 +17,15 @@ class Proposal(NamedTuple):
 
     piece: Piece
     bucket: int
-    confidence: float
+    confidence: float | None
     reason: str = ""
 
     def advice(self, tells_confidence: bool = True) -> str:
         """Return the move in the words that the Rule Game server uses for advice."""
         move = f"I suggest moving piece {self.piece.label} to bucket {self.bucket}"
-        return f"{move}. I am {int(100 * self.confidence)}% confident in this move" if tells_confidence else move
+        if not tells_confidence or self.confidence is None:
+            return move
+        return f"{move}. I am {int(100 * self.confidence)}% confident in this move"
 
 
 @dataclass(frozen=True)

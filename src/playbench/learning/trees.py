@@ -351,7 +351,7 @@ class ExampleCollector(Listener):
             move = self._vocabulary.pursue(goal, game_of(me), me, offer, self._scratch)
             if move.choice != choice:
                 return 0.0
-        return move.confidence
+        return 1.0 if move.confidence is None else move.confidence
 
 
 class _MoveFeeder(RecordingReferee):

@@ -145,7 +145,8 @@ class Spectator(RecordingReferee):
             if (words := f"{player.name} ({self._who[player.seat]}) {note}.") not in self._training_told:
                 self._training_told.add(words)
                 self._post_later(Level.INFO, words)
-        why = f"{player.name}, confidence {advice.confidence:.0%}: {advice.reason or 'no reason given'}"
+        sure = "" if advice.confidence is None else f", confidence {advice.confidence:.0%}"
+        why = f"{player.name}{sure}: {advice.reason or 'no reason given'}"
         self._post_later(Level.DEBUG, why)
         return pick, advice
 

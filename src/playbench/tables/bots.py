@@ -122,7 +122,7 @@ class Assist:
                 change.action = "discard"
                 return
             seat.turn.advice = advice
-            if advice.confidence is not None:
+            if advice.is_given:
                 seat.was_coached = True
                 row = {"table_id": table.id, "version": change.table.version, "seat": at, "at": change.now}
                 insert = suggestions.insert().values(**row, coach=coach.name, advice=advice.model_dump_json())

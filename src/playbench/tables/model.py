@@ -94,6 +94,10 @@ class Advice(BaseModel):
     confidence: float | None = None
     reason: str = ""
 
+    @property
+    def is_given(self) -> bool:
+        return bool(self.label) or self.choice is not None
+
 
 class Turn(BaseModel):
     """A seat's open decision."""

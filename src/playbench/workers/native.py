@@ -113,8 +113,9 @@ class NativeProgram(NamedTuple):
 
     def engine(self, factory: GameFactory) -> NativeEngine:
         """Return an engine for the rules, once the build is done. It may raise `CannotCompileError`."""
-        if "plays_for_score" in self.program.texts:
-            _ = factory.plays_for_score  # native code cannot find this out, and its copy of the factory never changes
+        for name in ("plays_for_score", "spread_of_a_round"):
+            if name in self.program.texts:
+                getattr(factory, name)  # native code cannot find this out, and its copy of the factory never changes
         shared: dict[str, object] = {
             f"self.{name}": value for name, value in (factory.parameters | factory.prepared).items()
         }

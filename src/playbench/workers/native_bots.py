@@ -88,6 +88,7 @@ class _CompiledBot(Bot):
     def __init__(self, inner: Bot, compiler: BotCompiler) -> None:
         super().__init__()
         self.label, self.looks_at_game, self.looks_ahead = inner.label, inner.looks_at_game, inner.looks_ahead
+        self.recalls_moves = inner.recalls_moves
         self._compiler = compiler
         self._adopt(inner)
 
@@ -101,7 +102,7 @@ class _CompiledBot(Bot):
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
         return self._answer(me, name, ranges, about)
 
-    def explain(self) -> tuple[float, str]:
+    def explain(self) -> tuple[float | None, str]:
         return self._inner.explain()
 
     def _answer(self, me: Player, name: str, question: Any, about: object) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any, Final
 
 from playbench.bots.search.lookahead import Lookahead
-from playbench.bots.search.rollout import expected_score, format_score, is_contest, score_sign
+from playbench.bots.search.rewards import expected_score, format_score, is_contest, score_sign
 from playbench.core.chance import Word
 from playbench.core.errors import InputError, StopRollout
 from playbench.core.game import shares_of
@@ -103,12 +103,12 @@ class GreedyBot(Bot):
         ]
         return self._best(me, list(points))
 
-    def explain(self) -> tuple[float, str]:
+    def explain(self) -> tuple[float | None, str]:
         ending, standing = self._best_value
         reason = "It can win at once." if ending > 0 else f"It leaves the best standing one step on, {standing:g}."
         if self._score_sign:
             reason = f"It leaves the best score one step on, {format_score(self._score_sign * standing)} on average."
-        return 1 / self._ties, reason + (f" So do {self._ties - 1} others." if self._ties > 2 else "")
+        return None, reason + (f" So do {self._ties - 1} others." if self._ties > 2 else "")
 
     def _best(self, me: Player, picks: list[Any]) -> Any:
         lookahead = _OneStepLookahead(me, self.chance._word())

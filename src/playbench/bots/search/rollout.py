@@ -1,245 +1,171 @@
-"""Rollouts: playing on in a redealt copy of the game, the MAST policy, and scoring the result."""
+"""`Rollout`: imagined games that the policy plays on, which are cut short where their result can be foreseen."""
 
 import math
 from typing import Any, Final
 
-from playbench.core.chance import Chance, Word, extend_hash
-from playbench.core.game import Game, side_score
-from playbench.core.internals import factory_of, seated
+from playbench.bots.search.lookahead import Lookahead
+from playbench.bots.search.policy import Policy
+from playbench.bots.search.rewards import expected_score, is_contest, shares_by_score
+from playbench.core.chance import Word, game_key
+from playbench.core.errors import StopRollout
+from playbench.core.game import Game, shares_of
+from playbench.core.internals import factory_of, game_of, parts_of, secrets_known_to
 from playbench.core.player import Player
-from playbench.core.serialize import canonical
+from playbench.core.rounds import restart_luck
 
-_LEAD_WEIGHT: Final = 0.1
-_MAX_MOVE_STATS: Final = 50_000
-_SMALL_NUMBERS: Final = 16
-
-
-# The rollout policy.
+_STRAYING: Final = 0.15
+"""How often a rival is taken to have played otherwise than the policy would."""
+_MIN_ROUNDS_CUT: Final = 2
+"""With fewer rounds to come, the scores say too little of who will win, so those rounds are played."""
 
 
-class _MoveStats:
-    def __init__(self, seat: int) -> None:
-        self.seat = seat
-        self.uses = 2.0  # as if it had won one game and lost one
-        self.total = 1.0
-
-
-class _DecisionStats:
-    """The statistics of one seat's options in one decision."""
-
-    def __init__(self, seat: int, name: str) -> None:
-        self.name = name
-        self._seat = seat
-        self._by_key: dict[object, _MoveStats] = {}
-        self._by_number = [_MoveStats(seat) for _ in range(_SMALL_NUMBERS)]  # spares the commonest options a hash
-
-    def stats_of(self, option: object) -> _MoveStats:
-        if isinstance(option, int) and 0 <= option < _SMALL_NUMBERS:
-            return self._by_number[option]
-        key = stable_key(option)
-        stats = self._by_key.get(key)
-        if stats is None:
-            stats = _MoveStats(self._seat)
-            if len(self._by_key) < _MAX_MOVE_STATS:
-                self._by_key[key] = stats
-        return stats
-
-
-class MastPolicy:
-    """The move-average sampling technique (MAST): prefer the options that have tended to win, wherever they came up."""
-
-    def __init__(self, players: int) -> None:
-        self._by_decision: dict[tuple[int, str], _DecisionStats] = {}
-        self._latest = [_DecisionStats(seat, "") for seat in range(players)]
-        self._used: list[_MoveStats] = []
-        self._count = 0
-        """How many of `_used` are of the present game. The list is reused, as clearing it costs time."""
-
-    def pick(self, seat: int, name: str, options: list[Any], chance: Chance) -> int:
-        """Return the better of two random options. That leans toward good ones, and still tries nearly all."""
-        known = self._latest[seat]
-        if known.name != name:
-            known = self._by_decision.get((seat, name)) or _DecisionStats(seat, name)
-            self._latest[seat] = self._by_decision[seat, name] = known
-        first, second = chance._below(len(options)), chance._below(len(options))
-        stats, rival = known.stats_of(options[first]), known.stats_of(options[second])
-        if rival.total * stats.uses > stats.total * rival.uses:
-            first, stats = second, rival
-        if self._count == len(self._used):
-            self._used.append(stats)
-        else:
-            self._used[self._count] = stats
-        self._count += 1
-        return first
-
-    def learn(self, rewards: list[float]) -> None:
-        """Credit the options picked since the last call."""
-        for position in range(self._count):
-            stats = self._used[position]
-            stats.uses += 1.0
-            stats.total += rewards[stats.seat]
-        self._count = 0
-
-
-# Rewards.
-
-
-def is_contest(game: Game[Any]) -> bool:
-    """Return whether the game can be lost. A solo game that is played for points alone is always "won"."""
-    return len(seated(game)) > 1 or game.is_won() is not None
-
-
-def expected_score(game: Game[Any], seat: int, is_finished: bool) -> float:
-    """Return what a game that is played for its score is worth to `seat`. Its own `evaluate` may foresee that."""
-    return side_score(game, seat) if is_finished or not has_own_evaluate(type(game)) else float(game.evaluate(seat))
-
-
-def has_own_evaluate(game_class: Any) -> bool:
-    return game_class.evaluate is not Game.evaluate
-
-
-def score_sign(game: Game[Any]) -> float:
-    """Return the factor that turns a reward into a score as the game counts it; 0 if it is played for the win."""
-    return 0.0 if not factory_of(game).plays_for_score else -1.0 if game.lowest_wins else 1.0
-
-
-def format_score(score: float) -> str:
-    """Return a score in few digits, and never as -0.
-
-    >>> [format_score(score) for score in (-0.0, -94.953, 0.01234, 12345.6)]
-    ['0', '-95', '0.0123', '12,346']
-    """
-    return f"{score:,.0f}" if abs(score) >= 100 else f"{score + 0.0:.3g}"
-
-
-class _RewardRange:
-    """Maps a game's own units onto 0 to 1, by the values that the search has met."""
+class Outlook:
+    """What one imagined game showed of the present decision, and of the rest of the game."""
 
     def __init__(self) -> None:
-        self._count = 0.0
-        self._mean = 0.0
-        self._spread = 0.0
-
-    def normalize(self, value: float) -> float:
-        self._count += 1.0
-        self._mean += (value - self._mean) / self._count
-        gap = value - self._mean
-        self._spread += (abs(gap) - self._spread) / self._count
-        return 0.5 if gap == 0.0 else 0.5 + 0.5 * gap / (abs(gap) + self._spread)
-
-
-class Rewards:
-    """A rollout's worth to each seat: mostly the win, and partly the lead, which tells a narrow loss from a rout."""
-
-    def __init__(self, players: int) -> None:
-        self._scales = [_RewardRange() for _ in range(players)]
-        self._rewards = [0.0] * players
-
-    def of(self, game: Game[Any], shares: list[float] | None) -> list[float]:
-        """Return each seat's reward, in a list that is reused. If `shares` is None, only the lead counts."""
-        rewards = self._rewards
-        for seat, scale in enumerate(self._scales):
-            lead = scale.normalize(game.evaluate(seat))
-            rewards[seat] = lead if shares is None else (1.0 - _LEAD_WEIGHT) * shares[seat] + _LEAD_WEIGHT * lead
-        return rewards
+        self.pick = -1
+        """The policy's choice, or -1 if it has none."""
+        self.point: dict[str, float] | None = None
+        """The same, in a continuous decision."""
+        self.priors: list[float] = []
+        """The probability that the policy gives each option."""
+        self.decisions = 0
+        """How many the seat has left to make, this one included."""
+        self.rounds = 0
+        """How many are to come after this one."""
+        self.has_luck = False
+        """Whether anything is random, or hidden from anyone."""
+        self.has_secrets = False
+        """Whether the seat knows or chooses something that a rival does not see."""
 
 
-class ScoreRewards:
-    """A rollout's worth to each seat in a game that is played for its score: the score, so that sizes count in full."""
+class Rollout(Lookahead):
+    """Plays imagined games from the decision that `me` faces now. Subclasses say how the seat decides in them."""
 
-    def __init__(self, players: int) -> None:
-        self.spans = [1.0] * players
-        """Twice the deviation of each seat's rewards so far. It is to scores what 1 is to wins and losses."""
-        self._count = 0.0
-        self._means = [0.0] * players
-        self._squares = [0.0] * players
+    def __init__(self, me: Player, key: Word, policy: Policy, horizon: int) -> None:
+        super().__init__(me, key)
+        self.weighs_moves = policy.is_given
+        self.policy = policy
+        self.is_for_score = factory_of(game_of(me)).plays_for_score
+        self.played = 0
+        self.is_at_root = False
+        """Whether the seat has yet to make the present decision in the game under way."""
+        self.shares_luck = False
+        """Whether each later round gets the same random numbers in all the games of one deal."""
+        self._horizon = horizon
+        self._outlook: Outlook | None = None
+        """It is being filled in, if it is not None."""
+        self._temperature = 0.0
+        """That of `shares_by_score`, if games stop at the end of the present round."""
+        self._first_round = -1
+        self._steps = 0
+        self._luck: Word = 0
+        self._stopped_at_round = False
 
-    def of(self, game: Game[Any], is_finished: bool) -> list[float]:
-        """Return each seat's reward, in a new list."""
-        rewards = [expected_score(game, seat, is_finished) for seat in range(len(self.spans))]
-        self._count += 1.0
-        for seat, reward in enumerate(rewards):
-            gap = reward - self._means[seat]
-            self._means[seat] += gap / self._count
-            self._squares[seat] += gap * (reward - self._means[seat])
-            self.spans[seat] = 2.0 * math.sqrt(self._squares[seat] / self._count) or 1.0
-        return rewards
+    def look_around(self) -> Outlook:
+        """Play one game by the policy alone. It counts for no option."""
+        outlook = self._outlook = Outlook()
+        game = self.play_deal(0)
+        outlook.rounds = game.round - self._first_round
+        outlook.has_luck = outlook.has_luck or _has_luck(game)
+        self._outlook, self.played = None, 0
+        factory_of(game).discard(game)
+        return outlook
 
-    def like_shares(self, rewards: list[float]) -> list[float]:
-        """Return rewards on the scale of wins, where 0.5 is usual."""
-        return [0.5 + (reward - self._means[seat]) / self.spans[seat] for seat, reward in enumerate(rewards)]
+    def stop_at_end_of_round(self, me: Player, outlook: Outlook) -> None:
+        """Have games stop with the present round, if only the scores carry over from it and the end is far off."""
+        game = game_of(me)
+        if game.round > 0 and outlook.rounds >= _MIN_ROUNDS_CUT:
+            self._temperature = factory_of(game).spread_of_a_round * math.sqrt(outlook.rounds)
+
+    def play_deal(self, deal: int) -> Game[Any]:
+        self.is_at_root, self._stopped_at_round = True, False
+        self._first_round, self._steps = -1, 0
+        self.played += 1
+        return self.play_rollout(deal)
+
+    def results_of(self, game: Game[Any]) -> list[float] | None:
+        """Return each seat's share of the win, or its score if that counts. None if only `evaluate` can tell."""
+        if self.is_for_score:
+            return [expected_score(game, seat, self.is_finished) for seat in range(factory_of(game).players)]
+        if self.is_finished:
+            return shares_of(game) if is_contest(game) else None
+        return shares_by_score(game, self._temperature) if self._stopped_at_round else None
+
+    def begin_rollout(self, game: Game[Any]) -> None:
+        super().begin_rollout(game)
+        self._first_round, self._luck = game.round, self.chance._word()
+        self.policy.begin(self.chance._word())
+
+    def begin_round(self, game: Game[Any]) -> None:
+        if self._first_round < 0:  # the present round is being replayed
+            return
+        if self._temperature > 0.0:
+            self._stopped_at_round = True
+            raise StopRollout
+        if self.shares_luck and self._outlook is None:
+            key = game_key(self._luck, game.round)
+            restart_luck(game, key)
+            self.policy.restart_luck(game_key(key, 0))
+
+    def likelihood(self, player: Player, name: str, options: list[Any], about: object, pick: int) -> float:
+        if len(options) == 1 or not self.policy.knows(name):
+            return 1.0 / len(options)
+        return (1 - _STRAYING) * self.policy.probability(player, name, options, about, pick) + _STRAYING / len(options)
+
+    def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
+        if len(options) == 1:
+            return 0
+        self._count_step()
+        if self._outlook is not None:
+            return self._decide_and_note(self._outlook, player, name, options, about)
+        return self.pick_option(player, name, options, about)
+
+    def decide_within(
+        self, player: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
+    ) -> dict[str, float]:
+        self._count_step()
+        if self._outlook is None:
+            return self.pick_point(player, name, ranges, about)
+        point: dict[str, float] = self.policy.point(player, name, ranges, about)
+        if player.seat == self.seat:
+            if self.is_at_root and self.policy.knows_point(name):
+                self._outlook.point = point
+            self.is_at_root = False
+        return point
+
+    def observe(self, player: Player, choice: object, secret: bool, is_joint: bool) -> None:
+        if self._outlook is not None and (secret or is_joint):
+            self._outlook.has_luck = self._outlook.has_secrets = True
+
+    def pick_option(self, player: Player, name: str, options: list[Any], about: object) -> int:
+        """Return a pick among two options or more."""
+        raise NotImplementedError
+
+    def pick_point(
+        self, player: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
+    ) -> dict[str, float]:
+        point: dict[str, float] = self.policy.point(player, name, ranges, about)
+        return point
+
+    def _count_step(self) -> None:
+        self._steps += 1
+        if self._steps > self._horizon and not self.is_at_root:
+            raise StopRollout
+
+    def _decide_and_note(self, outlook: Outlook, player: Player, name: str, options: list[Any], about: object) -> int:
+        if player.seat == self.seat:
+            outlook.decisions += 1
+            if self.is_at_root:
+                self.is_at_root = False
+                if any(secrets_known_to(part, self.seat) for part in parts_of(game_of(player))):
+                    outlook.has_secrets = True
+                if self.policy.knows(name):
+                    outlook.pick, outlook.priors = self.policy.weigh(player, name, options, about)
+                    return outlook.pick
+        return self.policy.pick(player, name, options, about)
 
 
-# Hashing what a seat has seen.
-
-
-def hashes_by_identity(cls: Any) -> bool:
-    return cls.__hash__ is object.__hash__
-
-
-def stable_key(value: object) -> object:
-    """Return a hashable stand-in for `value` that is equal for its counterpart in another copy of the game."""
-    if isinstance(value, (int, str, float)) or value is None:
-        return value
-    if isinstance(value, Player):
-        return value.name
-    if isinstance(value, (tuple, list)):
-        return tuple([stable_key(item) for item in value])
-    if not hashes_by_identity(type(value)):
-        try:
-            hash(value)
-        except TypeError:
-            return canonical(value)
-        return value
-    return canonical(value)
-
-
-def hash_observation(digest: Word, value: object) -> Word:
-    """Return the hash of all that was seen so far, `digest`, extended by `value`."""
-    if isinstance(value, int) and -(1 << 60) < value < 1 << 60:
-        return extend_hash(digest, value)
-    return extend_hash(digest, _hash_of(value))
-
-
-def _hash_of(value: object) -> int:
-    """Return a hash that is equal for values whose keys are. A card is hashed only once, as that takes time."""
-    if isinstance(value, str) or value is None:
-        return hash(value)
-    if isinstance(value, (tuple, list, Player)) or hashes_by_identity(type(value)):
-        return hash(stable_key(value))
-    try:
-        return hash(value)
-    except TypeError:
-        return hash(canonical(value))
-
-
-class HashingChance(Chance):
-    """A stand-in for a game's `Chance` that keeps a hash of its results."""
-
-    def __init__(self) -> None:
-        super().__init__(0)
-        self.digest: Word = 0
-        self.is_whole = True
-        """False once this has given a fraction, which would never come up twice and so is left out of the hash."""
-
-    def _below(self, count: Word) -> int:
-        result = super()._below(count)
-        self.digest = extend_hash(self.digest, result)
-        return result
-
-    def random(self) -> float:
-        self.is_whole = False
-        return super().random()
-
-    def happens(self, probability: float) -> bool:
-        result = super().happens(probability)
-        self.digest = extend_hash(self.digest, int(result))
-        return result
-
-    def _pick_weighted(self, weights: list[float], count: int) -> int:
-        result = super()._pick_weighted(weights, count)
-        self.digest = extend_hash(self.digest, result)
-        return result
-
-    def _seen_from(self, seat: int) -> Any:
-        return "chance"
+def _has_luck(game: Game[Any]) -> bool:
+    """Return whether a game has drawn a random number since it was redealt, or has anything that can be hidden."""
+    return game.chance._state != game.chance._key or bool(parts_of(game) or factory_of(game).secret_parameters)

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from typing import Any, Final
 
-from playbench.bots.search.rollout import format_score, score_sign
+from playbench.bots.search.rewards import format_score, score_sign
 from playbench.core.chance import Word
 from playbench.core.errors import (
     EndlessGameError,

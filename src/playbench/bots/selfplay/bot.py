@@ -94,6 +94,7 @@ class SelfPlayBot(NetworkBot):
         details = learned.details
         self._floor = GOOD_ONES if details.mixes else NEAR_TIES if details.survey.has_secrets else BEST_ONLY
         self.mixes = details.mixes
+        self.has_rivals = details.survey.is_contest
         self.has_forecast = details.forecast[1] > 0
         self._intercept, self._slope = details.forecast
         self._report = self._workspace.report
@@ -114,8 +115,7 @@ class SelfPlayBot(NetworkBot):
     def _output(self, which: int) -> float:
         return call_with_numbers(self._report, [self._workspace_address, which]) / OUTPUT_UNIT
 
-    def explain(self) -> tuple[float, str]:
-        """Return the probability that the network gives the last choice, which is no probability of winning."""
+    def explain(self) -> tuple[float | None, str]:
         if not self._weighed:
             return super().explain()
         (_, share), *others = self._preferences()
@@ -123,7 +123,7 @@ class SelfPlayBot(NetworkBot):
             return 1.0, "The options are alike."
         rival, its_share = others[0]
         habit = "It mixes its good options" if self.mixes else "It takes an option that it prefers"
-        return share, f"{habit}. It gives this {_percent(share)}, and {rival} {_percent(its_share)}."
+        return None, f"{habit}. It gives this {_percent(share)}, and {rival} {_percent(its_share)}."
 
     def _explanation(self) -> dict[str, Any] | None:
         if not self._weighed:

@@ -4,12 +4,12 @@ import functools
 from typing import Any
 
 from playbench.bots import trees
-from playbench.bots.search import rollout
+from playbench.bots.search import observations, rewards
 from playbench.bots.selfplay import bot as selfplay
 from playbench.bots.selfplay import facts, items
 from playbench.bots.trees import Tree
 from playbench.compiler.library.registry import c, left_to_python, pure, replaces
-from playbench.core import chance, errors, record, redeal, serialize, stakes, view
+from playbench.core import chance, errors, record, redeal, rounds, serialize, stakes, view
 from playbench.core.copying import Copier
 from playbench.core.declarations import TRACKER_PREFIX
 from playbench.core.factory import GameFactory
@@ -19,11 +19,12 @@ left_to_python(serialize.to_plain)
 left_to_python(view.position)
 left_to_python(errors.nearest)
 left_to_python(stakes.has_stakes)
+left_to_python(rounds.spread_of_a_round)
 left_to_python(trees._version_of)
 left_to_python(trees.read_tree_file)
 pure(trees.normalize_name)
-pure(rollout.hashes_by_identity)
-pure(rollout.has_own_evaluate)
+pure(observations.hashes_by_identity)
+pure(rewards.has_own_evaluate)
 pure(serialize.canonical)
 pure(record.identifier)
 pure(facts.hash_text)

@@ -73,8 +73,8 @@ def advice_rows(run: Run) -> Iterator[dict[str, object]]:
                 "shownAt": iso_time(suggestion.shown),
                 "suggestedObjectId": suggestion.piece,
                 "suggestedBucketId": suggestion.bucket,
-                "confidence": round(suggestion.confidence, 6),
-                "confidenceReported": assistant.tells_confidence,
+                "confidence": round(suggestion.confidence, 6) if suggestion.confidence >= 0 else None,
+                "confidenceReported": assistant.tells_confidence and suggestion.confidence >= 0,
                 "good": suggestion.code == 0,
             }
             if move := episode.answer_to(suggestion):

@@ -110,7 +110,7 @@ def advise(run: Run, episode: Episode, role: int, now: float) -> Suggestion | No
         attempts=len(episode.attempts),
         piece=proposal.piece.id,
         bucket=proposal.bucket,
-        confidence=proposal.confidence,
+        confidence=-1.0 if proposal.confidence is None else proposal.confidence,
         code=int(Code.ACCEPT if allowed >> proposal.bucket & 1 else Code.DENY if allowed else Code.IMMOVABLE),
         text=proposal.advice(assistant.tells_confidence),
     )

@@ -132,6 +132,7 @@ class Suggestion:
     piece: int
     bucket: int
     confidence: float
+    """From 0 to 1, or -1 if the bot has none."""
     code: int
     """What the move would have got."""
     text: str

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from playbench.bots.explain import explanation_of, is_bare_answer
+from playbench.bots.explain import explanation_of
 from playbench.bots.trees import NOT_ON_OFFER, Vocabulary, first_doc_line
 from playbench.core.chance import Chance
 from playbench.core.decisions import Announcement, Decision, Event, Suggestion, validate_point
@@ -109,10 +109,7 @@ class PageSpectator(Spectator):
         self._has_moved.add(seat)
         pick, advice = super()._consult(question)
         explanation = None if len(question.options) == 1 else explanation_of(self.bots[seat])
-        confidence = (
-            None if is_bare_answer(self.bots[seat]) and len(question.options) != 1 else float(advice.confidence)
-        )
-        self._add_move(question, pick, confidence=confidence, reason=str(advice.reason), explanation=explanation)
+        self._add_move(question, pick, confidence=advice.confidence, reason=str(advice.reason), explanation=explanation)
         return pick, advice
 
     def _ask(self, questions: list[Question]) -> dict[int, Any]:

@@ -99,7 +99,7 @@ class LiveMatch(MatchState):
     def advise(self, seat: int, bot: str) -> tuple[Pick, dict[str, Any]]:
         pick, suggestion = self.consult(seat, bot, salt=self.step)
         words = self.decision_of(seat).labels[pick] if isinstance(pick, int) else label(pick)
-        confidence = min(1.0, max(0.0, float(suggestion.confidence)))
+        confidence = None if suggestion.confidence is None else min(1.0, max(0.0, suggestion.confidence))
         return pick, {
             "choice": suggestion.choice,
             "label": words,

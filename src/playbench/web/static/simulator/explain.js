@@ -52,11 +52,11 @@ function reasoning(thought, before, after, isInSight, speed) {
   // Only certainty is 100%.
   const sure = percent(confidence >= 1 ? 1 : Math.max(0, Math.min(confidence, 0.99)));
   return [
-    confidence === null ? el("p.sureness", "It follows a rule, and gives no confidence.") : el("p.sureness", el("span.meter", { "--share": sure }), `${sure} sure`),
+    confidence !== null && el("p.sureness", el("span.meter", { "--share": sure }), `${sure} sure`),
     explanation?.expected ? expectation(thought, after, isInSight) : null,
     explanation?.grounds && el("p.why", explanation.grounds),
     explanation && KINDS[explanation.kind](explanation, speed),
-    !explanation?.grounds && (explanation?.kind !== "tree" || !confidence) && el("p.why", reason),
+    !explanation?.grounds && (explanation?.kind !== "tree" || confidence === 0) && el("p.why", reason),
   ];
 }
 
