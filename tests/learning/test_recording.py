@@ -65,7 +65,7 @@ def test_a_file_of_other_questions_is_refused_and_left_alone(play, write, header
 
 def test_a_hint_is_not_a_move(play):
     shown = play("right\nhint\n", "--coach", "drifter").stdout
-    assert "Hint from drifter: take (confidence 100%). on_key? yes -> take" in shown
+    assert "Hint from drifter: take. on_key? yes -> take" in shown
     assert shown.count("Seat 0, move:") == 1
 
 
