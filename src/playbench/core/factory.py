@@ -75,6 +75,8 @@ class GameFactory:
         self._shared_attributes += self.prepared.items()
         self.snapshots = Snapshots([*parameters.values(), *self.prepared.values()])
         self.no_past = Past([], {}, 0)
+        self.may_infer = True
+        """It is False only in a native program whose rules hide nothing, which then leaves out all of inference."""
         self._plays_for_score = known_to_play_for_score(game_class, players)
         self._spread_of_a_round: float | None = None
 

@@ -123,7 +123,7 @@ class Part:
         self._number = game._streams
         """It is the same in every copy and replay of the game."""
         self._may_tell = True
-        """False as long as play cannot have depended on what is hidden here."""
+        """Whether play may tell of what is hidden here. It does not of open dice, or a deck that nobody peeks at."""
         self._chance: Chance = game.chance._branch(game._streams)
 
     def _announce(self, what: str, things: list[Any], to: Player | None = None) -> None:

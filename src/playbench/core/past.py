@@ -24,6 +24,7 @@ MOVES_WEIGHED: Final = 16
 PARAMETERS: Final = 0
 """In place of a part's number, for the secret parameters."""
 _PICKS_A_STRETCH: Final = 24
+_NEVER: Final = 1 << 40
 
 
 class Stretch(NamedTuple):
@@ -37,14 +38,23 @@ class Stretch(NamedTuple):
 
 
 class _Mark(NamedTuple):
-    """What has happened to the things that a part hides, since the round in which the first of them was hidden."""
+    """What has happened to the things that a part now hides."""
 
-    first_round: int
-    is_read: bool
     seen: int
     """The seats that have seen some of them."""
-    moved: int
+    moved: int = NOBODY
     """Those of these seats that have since made a move."""
+    moved_in: int = _NEVER
+    """The round of the first such move."""
+    read_in: int = _NEVER
+    """The round in which the rules first read them."""
+
+    def first_round(self) -> int:
+        return min(self.moved_in, self.read_in)
+
+    def joined(self, other: _Mark) -> _Mark:
+        moved_in, read_in = min(self.moved_in, other.moved_in), min(self.read_in, other.read_in)
+        return _Mark(self.seen | other.seen, self.moved | other.moved, moved_in, read_in)
 
 
 class Past:
@@ -62,7 +72,9 @@ class Past:
         marks = {} if marker is None else marker.marks_hidden_from(SPECTATOR)
         if not marks:
             return game._factory.no_past
-        stretches, firsts = self._stretches.copy(), [mark.first_round for mark in marks.values()]
+        stretches, firsts = self._stretches.copy(), [mark.first_round() for mark in marks.values()]
+        if min(firsts) == _NEVER:
+            return Past([], marks, 0)
         if stretches and len(stretches[-1].picks) < _PICKS_A_STRETCH and self._rounds not in firsts:
             last = stretches.pop()
             stretches.append(Stretch(last.first_round, last.snapshot, last.is_new, last.picks + picks))
@@ -76,23 +88,23 @@ class Past:
         if marker is None:
             return None
         marks = marker.marks_hidden_from(seat).values()
-        read = [mark.first_round for mark in marks if mark.is_read]
-        known = [mark.first_round for mark in marks if weighs_moves and mark.moved & ~(1 << seat)]
-        if not read and not known:
+        read_in = min([_NEVER, *[mark.read_in for mark in marks]])
+        moved_in = min([_NEVER, *[mark.moved_in for mark in marks if weighs_moves and mark.moved & ~(1 << seat)]])
+        if read_in == moved_in == _NEVER:
             return None
         stretches = [*self._stretches, Stretch(self._rounds, log.snapshot, log.is_new, log.picks)]
-        if known:
-            read.append(max(min(known), _latest(stretches, 0, MOVES_WEIGHED + _PICKS_A_STRETCH)[0].first_round))
-        first, *later = _latest(stretches, min(read), MAX_PICKS_RECALLED)
+        weighed_in = _latest(stretches, moved_in, MOVES_WEIGHED + _PICKS_A_STRETCH)[0].first_round
+        first, *later = _latest(stretches, min(read_in, weighed_in), MAX_PICKS_RECALLED)
         picks = first.picks + [pick for stretch in later for pick in stretch.picks]
         return Stretch(first.first_round, first.snapshot, first.is_new, picks)
 
     def _mark(self, snapshot: Game[Any], is_new: bool, picks: list[Any], game: Game[Any]) -> _Marker | None:
         """Replay a round to mark its parts. Return None if nothing can be inferred."""
-        if not may_tell(game) or len(picks) > MAX_PICKS_RECALLED:
-            return None
-        marker = _Marker(snapshot, picks, self._marks, self._rounds)
-        return marker if marker.replay(marker.game, is_new, True) else None
+        if game._factory.may_infer and may_tell(game) and len(picks) <= MAX_PICKS_RECALLED:
+            marker = _Marker(snapshot, picks, self._marks, self._rounds)
+            if marker.replay(marker.game, is_new, True):
+                return marker
+        return None
 
 
 def may_tell(game: Game[Any]) -> bool:
@@ -124,7 +136,7 @@ class _Marker(Tracer):
         self._marks = marks.copy()
         self._round = number
         if snapshot._factory.secret_parameters:
-            self._marks.setdefault(PARAMETERS, _Mark(number, True, NOBODY, NOBODY))
+            self._marks.setdefault(PARAMETERS, _Mark(NOBODY, read_in=number))
 
     def marks_hidden_from(self, seat: int) -> dict[int, _Mark]:
         """Return the marks of whatever is still hidden from `seat`."""
@@ -134,7 +146,7 @@ class _Marker(Tracer):
     def reach_present(self, game: Game[Any]) -> None:
         """Drop the old marks of parts that the rules have let go of in this round, such as the last deal's hands."""
         old = [part for part in game._parts if part._number in self._marks]
-        old = [part for part in old if self._marks[part._number].first_round < self._round]
+        old = [part for part in old if self._marks[part._number].first_round() < self._round]
         if not old:
             return
         try:
@@ -147,14 +159,14 @@ class _Marker(Tracer):
 
     def read(self, part: Part) -> None:
         mark = self._marks.get(part._number)
-        if mark is None or not mark.is_read:
-            self._add(part, _Mark(self._round, True, NOBODY, NOBODY))
+        if mark is None or mark.read_in == _NEVER:
+            self._add(part._number, _Mark(NOBODY, read_in=self._round))
 
     def move(self, card: Any, source: Spot, target: Spot | None, seen: int, seen_after: int) -> None:
         if target is not None and target[0] is not source[0] and seen_after != EVERYONE:
             self._hide(target[0], seen_after)
             if source[0]._number in self._marks:
-                self._add(target[0], self._marks[source[0]._number])
+                self._add(target[0]._number, self._marks[source[0]._number])
 
     def carry(self, card: Any, source: Spot, target: Spot, seen: int, seen_after: int) -> None:
         self.move(card, source, target, seen, seen_after)
@@ -177,18 +189,14 @@ class _Marker(Tracer):
     def _note_move(self, player: Player) -> None:
         for number, mark in list(self._marks.items()):
             if has_seen(player.seat, mark.seen & ~mark.moved):
-                self._marks[number] = _Mark(mark.first_round, mark.is_read, mark.seen, mark.moved | 1 << player.seat)
+                self._add(number, _Mark(NOBODY, 1 << player.seat, self._round))
 
     def _hide(self, part: Part, seen: int) -> None:
         """Note that a part is about to hide one more thing. If it hides nothing yet, its old mark counts no more."""
         if part._number not in self._marks or not part._hides_from(SPECTATOR):
-            self._marks[part._number] = _Mark(self._round, False, seen, NOBODY)
+            self._marks[part._number] = _Mark(seen)
         elif seen & ~self._marks[part._number].seen:
-            self._add(part, _Mark(self._round, False, seen, NOBODY))
+            self._add(part._number, _Mark(seen))
 
-    def _add(self, part: Part, mark: _Mark) -> None:
-        old = self._marks.get(part._number, mark)
-        first_round = min(old.first_round, mark.first_round)
-        self._marks[part._number] = _Mark(
-            first_round, old.is_read or mark.is_read, old.seen | mark.seen, old.moved | mark.moved
-        )
+    def _add(self, number: int, mark: _Mark) -> None:
+        self._marks[number] = self._marks[number].joined(mark) if number in self._marks else mark

@@ -7,11 +7,13 @@ from playbench.core.declarations import TRACKER_PREFIX
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
 from playbench.core.inference import mixes_hidden_from, rearrange_unseen, shuffle_unseen
+from playbench.core.part import Part, Spot
 from playbench.core.past import MAX_PICKS_RECALLED, PARAMETERS
 from playbench.core.player import Player
 from playbench.core.referee import MOVES_RECALLED, Referee
 from playbench.core.sampler import Deal, DealSampler, rearrange
 from playbench.core.serialize import attributes
+from playbench.core.tracer import Tracer
 from playbench.core.trial import Likelihood
 from playbench.core.witness import Witness
 
@@ -30,23 +32,11 @@ class Redealer:
         self._seat = me.seat
         self._chance = Chance(branch_key(key, 1))
         self._deals: list[Deal] = []
-        self._true_kinds: dict[int, list[int]] = {}
+        self._present: dict[int, list[int]] | None = None
+        """The kinds of the unseen cards in each copy, before it is redealt."""
         self.sampler: DealSampler | None = None
-        game = me._game
-        log, moves = game._referee.round_log, game._referee.open_moves
-        stretch = None if log is None else log.past.telling_stretch(log, game, me.seat, likelihood is not None)
-        if stretch is None:
-            return
-        witness = Witness(stretch, me.seat)
-        if not witness.watch() or not witness.agrees_with(game):
-            return
-        if moves is not None:
-            last_round = -1 if stretch.is_new else stretch.snapshot.round
-            moves = [move for move in moves[-2 * MAX_PICKS_RECALLED :] if move[0] <= last_round]
-        recalled = None if moves is None else moves[-MOVES_RECALLED:]
-        sampler = DealSampler(stretch, witness, self._chance, likelihood, recalled)
-        if sampler.begin():
-            self.sampler, self._true_kinds = sampler, witness.true_ends
+        if me._game._factory.may_infer:
+            self.sampler = _sampler_for(me, self._chance, likelihood)
 
     def prepare(self, number: int) -> None:
         """Sample the deals up to this one, if that has not been done."""
@@ -54,24 +44,87 @@ class Redealer:
             self._deals.append(self.sampler.next_deal())
 
     def redeal(self, game: Game[Any], number: int, chance: Chance) -> None:
-        """Give a copy of the true game a deal that was prepared, and reseed it from `chance`."""
-        if self.sampler is None:
+        """Give a copy of the position a deal that was prepared, and reseed it from `chance`."""
+        if self.sampler is not None and self._present is None:
+            self._present = self.sampler.witness.kinds_in(game)
+            if not self._deals[0].fits(self._present):  # an experiment has steered the true deal, but no replay
+                self.sampler = None
+        if self.sampler is not None and self._present is not None:
+            self._lay_out(game, self._present, self._deals[number % _MAX_DEALS], chance)
+        else:
             redeal(game, self._seat, chance)
-            return
-        seat, deal = self._seat, self._deals[number % _MAX_DEALS]
+
+    def _lay_out(self, game: Game[Any], present: dict[int, list[int]], deal: Deal, chance: Chance) -> None:
+        seat = self._seat
         _redraw_values(game, seat, chance)
         mixes = mixes_hidden_from(game, seat)
         if deal.mixes is None:
-            rearrange_unseen(game, seat, lambda: rearrange(game, seat, self._true_kinds, deal.kinds), self._chance)
+            rearrange_unseen(game, seat, lambda: rearrange(game, seat, present, deal.kinds), self._chance)
             deal.mixes = [(mix.cards.copy(), mix.holds_for) for mix in mixes]
         else:
-            rearrange(game, seat, self._true_kinds, deal.kinds)
+            rearrange(game, seat, present, deal.kinds)
             for at, mix in enumerate(mixes):
                 mix.cards, mix.holds_for = deal.mixes[at][0].copy(), deal.mixes[at][1]
         _redraw_parameters(game, chance)
         if deal.faces:
             _set_values(game, seat, deal.faces)
         _finish(game, seat, chance)
+
+
+def _sampler_for(me: Player, chance: Chance, likelihood: Likelihood | None) -> DealSampler | None:
+    """Return a sampler that has found its first past, or None if there is nothing to infer."""
+    game = me._game
+    log, moves = game._referee.round_log, game._referee.open_moves
+    stretch = None if log is None else log.past.telling_stretch(log, game, me.seat, likelihood is not None)
+    if stretch is None:
+        return None
+    witness = Witness(stretch, me.seat)
+    if not witness.watch():
+        return None
+    if moves is not None:
+        last_round = -1 if stretch.is_new else stretch.snapshot.round
+        moves = [move for move in moves[-2 * MAX_PICKS_RECALLED :] if move[0] <= last_round][-MOVES_RECALLED:]
+    sampler = DealSampler(stretch, witness, chance, likelihood, moves)
+    return sampler if sampler.begin() else None
+
+
+def redeal_for_bot(me: Player, key: Word) -> None:
+    """Redeal the game of `me`, for its bot to be asked in, in keeping with all that its seat has seen.
+
+    Most bots never look at what is hidden. So inference waits until one does, if it can be told when that is.
+    """
+    game = me._game
+    if game._factory.secret_parameters or type(game).redeal is not Game.redeal:
+        _redeal_once(me, key)
+    else:
+        redeal(game, me.seat, Chance(key))
+        game._referee.tracer = _PeekWatcher(type(game), me.seat, key)
+
+
+def _redeal_once(me: Player, key: Word) -> None:
+    redealer = Redealer(me, key, None)
+    redealer.prepare(0)
+    redealer.redeal(me._game, 0, Chance(key))
+
+
+class _PeekWatcher(Tracer):
+    """Redeals a game with inference just before a bot first reads, or draws, something that its seat has not seen."""
+
+    def __init__(self, game_class: type[Game[Any]], seat: int, key: Word) -> None:
+        super().__init__(game_class, [])
+        self._seat = seat
+        self._key = key
+
+    def read(self, part: Part) -> None:
+        if part._hides_from(self._seat):
+            part._game._referee.tracer = None
+            _redeal_once(part._game._seated[self._seat], self._key)
+
+    def draw(
+        self, cards: list[Any], position: int, source: Spot, target: Spot | None, seen: int, seen_after: int
+    ) -> int:
+        self.read(source[0])
+        return position
 
 
 def redeal(game: Game[Any], seat: int, chance: Chance) -> None:

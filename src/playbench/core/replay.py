@@ -21,7 +21,6 @@ from typing import Any, Generic, Self, TypeVar
 
 from greenlet import GreenletExit, getcurrent, greenlet
 
-from playbench.core.chance import Chance
 from playbench.core.copying import Copier, is_atom
 from playbench.core.decisions import Decision, Event, Move, Suggestion
 from playbench.core.errors import ReplayError, RulesError
@@ -29,7 +28,7 @@ from playbench.core.game import Game
 from playbench.core.part import Part
 from playbench.core.past import Past, may_tell
 from playbench.core.player import Player
-from playbench.core.redeal import Redealer
+from playbench.core.redeal import redeal_for_bot
 from playbench.core.referee import MOVES_RECALLED, Bot, OpenMove, Question, RecordingReferee, Referee
 from playbench.core.serialize import SPECTATOR
 from playbench.core.snapshot import RoundLog
@@ -258,11 +257,11 @@ class _Replayer(RecordingReferee):
             log = game._referee.round_log = RoundLog(start.snapshot, start.is_new, start.past)
             log.snapshot._referee, log.picks = game._referee, self.picks
         if bot.looks_at_game:
-            key = bot.chance._word()
-            redealer = Redealer(question.player, key, None)
-            redealer.prepare(0)
-            redealer.redeal(game, 0, Chance(key))
-        return question.advice_from(bot)
+            redeal_for_bot(question.player, bot.chance._word())
+        try:
+            return question.advice_from(bot)
+        finally:
+            game._referee.tracer = None
 
     def _stop(self) -> None:
         if not self._waits:

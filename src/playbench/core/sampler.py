@@ -44,6 +44,13 @@ class Deal:
         self.mixes: list[tuple[list[Any], int]] | None = None
         """What the records of the mixes are to hold, once that is worked out."""
 
+    def fits(self, present: dict[int, list[int]]) -> bool:
+        """Return whether this is a deal of the `present` kinds, in as many places."""
+        if any(len(kinds) != len(self.kinds.get(number, [])) for number, kinds in present.items()):
+            return False
+        dealt = [kind for number in present for kind in self.kinds.get(number, [])]
+        return sorted(dealt) == sorted([kind for kinds in present.values() for kind in kinds])
+
 
 class _Proposal:
     """One way to change a past, whose size adapts to how often it is accepted."""
@@ -79,7 +86,7 @@ class DealSampler:
         self.is_consistent = False
         """Whether a past was found in which the whole record holds. If not, the deals agree with its first part."""
         self.trials = 0
-        self._witness = witness
+        self.witness = witness
         self._routes = witness.routes
         self._chance = chance
         self._likelihood = likelihood
@@ -98,6 +105,7 @@ class DealSampler:
         if start._chosen_deal is not None:
             start._chosen_deal = None
         forget_mixes(start, witness.seat)
+        self._start_kinds = witness.kinds_in(start)
 
     def begin(self) -> bool:
         """Find the first past. Return False if not even the cards that were shown could be routed."""
@@ -112,7 +120,7 @@ class DealSampler:
             weighed = self._try(self._likelihood, 0.0)
             self._held.weight = weighed.weight if weighed.reached >= self._held.reached else 0.0
         if needs_burn_in:
-            count = _BURN_IN_STEPS // len(self._witness.steps) * (1 if self._likelihood is None else 4)
+            count = _BURN_IN_STEPS // len(self.witness.steps) * (1 if self._likelihood is None else 4)
             for _ in range(max(_MIN_BURN_IN, min(_MAX_BURN_IN, count))):
                 self._propose()
         return True
@@ -123,7 +131,7 @@ class DealSampler:
                 self._propose()
         self._is_fresh = False
         assert self._held is not None
-        kinds = {number: self._in_order_of_arrival(ends) for number, ends in self._witness.ends.items()}
+        kinds = {number: self._in_order_of_arrival(ends) for number, ends in self.witness.ends.items()}
         return Deal(kinds, self._held.faces if self._held.is_whole else {})
 
     def _in_order_of_arrival(self, ends: list[Move]) -> list[int]:
@@ -134,13 +142,13 @@ class DealSampler:
         return [by_zone[end.source].pop().kind for end in ends]
 
     def _try(self, likelihood: Likelihood | None, min_weight: float) -> Trial:
-        witness = self._witness
+        witness = self.witness
         trial = Trial(type(self._start.snapshot), witness, self._keys, self._chance, likelihood, min_weight)
         if likelihood is not None and self._open_moves is not None:
             trial.open_moves = self._open_moves.copy()
         game = self._start.copy(trial)
         kinds = {number: [move.kind for move in moves] for number, moves in witness.starts.items()}
-        rearrange(game, witness.seat, witness.true_starts, kinds)
+        rearrange(game, witness.seat, self._start_kinds, kinds)
         trial.run(game, self._start.is_new)
         game._factory.discard(game)
         self.trials += 1
@@ -225,7 +233,7 @@ class DealSampler:
             return False
         time, has_barred = self._time_of(trial), False
         for move in self._cards_read(trial):
-            if not move.is_wrong and self._witness.kinds[move.kind].position_in(trial.culprits) >= 0:
+            if not move.is_wrong and self.witness.kinds[move.kind].position_in(trial.culprits) >= 0:
                 has_barred = self._routes.bar(move, time) or has_barred
         self._has_bars = self._has_bars or has_barred
         return has_barred
@@ -238,7 +246,7 @@ class DealSampler:
         if not cards or chance.happens(0.05):
             self._routes.shuffle(0.1 * chance.random(), True, True, chance)
             return True
-        kinds = self._witness.kinds
+        kinds = self.witness.kinds
         due = [step.move for step in trial.due_moves() if step.move is not None and step.move.source is not None]
         misplaced = [move for move in cards if kinds[move.kind].position_in(trial.misplaced) >= 0]
         if due and misplaced and chance.happens(0.8):
@@ -278,10 +286,10 @@ class DealSampler:
     def _kinds_named(self, trial: Trial) -> list[int]:
         """Return the kinds that the last open answers name, as a guess or a question does."""
         answers: list[Look] = []
-        for step in self._witness.steps[trial.reached :: -1]:
+        for step in self.witness.steps[trial.reached :: -1]:
             if step.kind == ASK and len(answers) < _ANSWERS_RECALLED:
                 answers += step.looks
-        kinds = self._witness.kinds
+        kinds = self.witness.kinds
         for count in (1, len(answers)) if self._chance.happens(0.5) else (len(answers),):
             named = [kind for kind in range(len(kinds)) if any(one.names(kinds[kind]) for one in answers[:count])]
             if named:
@@ -293,7 +301,7 @@ class DealSampler:
         return self._routes.lying_in([part._number for part in trial.parts_read], self._time_of(trial))
 
     def _time_of(self, trial: Trial) -> int:
-        steps = self._witness.steps
+        steps = self.witness.steps
         return steps[min(trial.reached, len(steps) - 1)].time
 
 

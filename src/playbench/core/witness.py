@@ -76,9 +76,6 @@ class Witness(Tracer):
         """By the number of the part, the move that brings each of its unseen cards there when the stretch begins."""
         self.ends: dict[int, list[Move]] = {}
         """The same for the last move of each card that is unseen now."""
-        self.true_starts: dict[int, list[int]] = {}
-        self.true_ends: dict[int, list[int]] = {}
-        """The kinds that really lie in those places. They serve only to find a card of a kind, to put it elsewhere."""
         self.is_whole = False
         """Whether the replay has reached the present."""
         self._game = stretch.snapshot._factory.snapshots.copy(stretch.snapshot, self)
@@ -96,24 +93,18 @@ class Witness(Tracer):
         self._note_start()
         return self.replay(self._game, self._is_new, False) and self.is_whole
 
-    def agrees_with(self, game: Game[Any]) -> bool:
-        """Return whether the replay left as many cards of each kind unseen as `game` has, and in the same parts.
-
-        It does not if an experiment has steered the deal.
-        """
+    def kinds_in(self, game: Game[Any]) -> dict[int, list[int]]:
+        """Return, by part, the kinds in the unseen places of a game. They serve only to find a card, to move it."""
         sort_key = game._factory.snapshots.sort_key
-        parts = [(part._number, part._unseen(self.seat)) for part in game._parts if part._number in self.true_ends]
-        found = [self._kind_of.get(sort_key(one.cards[one.position]), ANY) for _, places in parts for one in places]
-        wanted = [kind for number, _ in parts for kind in self.true_ends[number]]
-        return all(len(places) == len(self.ends[number]) for number, places in parts) and sorted(found) == sorted(
-            wanted
-        )
+        return {
+            part._number: [self._kind_of.get(sort_key(one.cards[one.position]), ANY) for one in part._unseen(self.seat)]
+            for part in game._parts
+        }
 
     def reach_present(self, game: Game[Any]) -> None:
         for part in game._parts:
             places = part._unseen(self.seat)
             self.ends[part._number] = [self._add(self._zone((part, one.pile)), None, ANY) for one in places]
-            self.true_ends[part._number] = [self._kind(one.cards[one.position]) for one in places]
         others = [step for step in self.steps if step.kind == ASK and step.subject != self.seat and step.looks]
         for step in others[-MOVES_WEIGHED:]:
             step.is_weighed = True
@@ -139,7 +130,6 @@ class Witness(Tracer):
             self.starts[part._number] = [
                 self._add(zone_of[one.pool], self._zone((part, one.pile)), ANY) for one in places
             ]
-            self.true_starts[part._number] = [self._kind(one.cards[one.position]) for one in places]
             for position, faces in part._unseen_values(self.seat):
                 self.roll(part, position, faces, None, 0)
 

@@ -125,6 +125,7 @@ class Deck(Part, Generic[T]):
 
     def peek(self, player: Player, count: int = 1) -> list[T]:
         """Show the top `count` cards to `player` alone, the top one first. They stay where they are."""
+        self._may_tell = True
         self._note_read()
         looked_at: list[_Layer] = []
         for _ in range(self._available(count)):
@@ -305,10 +306,6 @@ class Deck(Part, Generic[T]):
         if not self._aside and not any(place.pool.home is self for place in elsewhere):
             tracer.gather(self)
 
-    def _note_read(self) -> None:
-        self._may_tell = True
-        super()._note_read()
-
     def _any_position(self, layer: _Layer, taker: object) -> int:
         """Return the position of a random card, unless the match began with a chosen deal that has one for `taker`."""
         count = len(layer.cards)
@@ -340,7 +337,6 @@ class Deck(Part, Generic[T]):
         layer, tracer = _Layer([card], seen, pool), self._game._referee.tracer
         if tracer is not None:
             tracer.move(card, source, (self, layer), seen, seen)
-        self._may_tell = True
         self._add_layer(layer, on_top)
 
     def _detach(self, blank: Game[Any]) -> None:

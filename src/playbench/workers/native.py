@@ -23,6 +23,10 @@ from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job, usable_strategies
+from playbench.parts.deck import Deck
+from playbench.parts.dice import Dice
+from playbench.parts.hand import Hand
+from playbench.parts.secret import Secret
 from playbench.workers import batch as plain
 from playbench.workers.batch import IDLE, NATIVE, Batch, BatchOptions, LoadedJob
 from playbench.workers.loop import Outcomes, play_game, play_games
@@ -37,6 +41,14 @@ _GAMES_BEFORE_GIVING_UP: Final = 20
 _SECONDS_BEFORE_GIVING_UP: Final = 1.0
 _SHARE_OF_TIMEOUT: Final = 0.25
 """A game that takes this much natively would not end in time in Python, which is left to find the line."""
+
+_FIXED_IF_LIGHT: Final = {
+    "listening": False,
+    "keeps_round_log": False,
+    "round_log": None,
+    "dealer": None,
+    "tracer": None,
+}
 
 _refused: tuple[GameFactory, CannotCompileError] | None = None
 
@@ -147,7 +159,7 @@ def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterabl
     fixed["game_vocabulary"] = Vocabulary(factory.game_class)
     fixed["_chosen_deal"] = None
     if is_light:
-        fixed |= {"listening": False, "keeps_round_log": False, "round_log": None, "dealer": None, "tracer": None}
+        fixed |= _FIXED_IF_LIGHT
     code: list[object] = [begin, play, progress, add, count_outcomes, finish, unused_answers]
     code += [steer_deal, consult] * (not is_light)
     if NetworkBot.__module__ in modules:  # one build serves for learning and for playing what was learned
@@ -156,6 +168,8 @@ def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterabl
         fixed["open_moves"] = None
     state = NativeState(factory, Referee(factory.game_class, []), [_default_bots(factory.game_class, is_light)], 0)
     try:
+        if not is_light and not _may_infer(factory, packages, fixed):
+            fixed |= {"may_infer": False, "sampler": None, "tracer": None}
         program = translate([*code, state, *needed], packages, fixed)
         source = emit(program)
     except Exception as error:  # the games can be played all the same
@@ -164,6 +178,15 @@ def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterabl
         raise CannotCompileError("the source of the rules is missing, or has changed. Keep the game in a .py file.")
     _programs[:] = [*_programs[1 - _MAX_PROGRAMS_KEPT :], NativeProgram(program, Build(source), packages)]
     return _programs[-1]
+
+
+def _may_infer(factory: GameFactory, packages: set[str], fixed: dict[str, object]) -> bool:
+    """Return whether the rules can come to anything of which a redeal infers. That code takes seconds to build."""
+    state = NativeState(factory, Referee(factory.game_class, []), [], 0)
+    rules = translate([play, state], packages, fixed | _FIXED_IF_LIGHT)
+    peeks = any(definition.code is Deck.peek.__code__ for definition, _ in rules.functions)
+    has_parts = any(issubclass(kind, Hand | Secret | Dice) for kind in rules.classes)
+    return peeks or has_parts or (bool(factory.secret_parameters) and not factory.game_class.hides_from_bots)
 
 
 def _is_light(bot: Bot) -> bool:
