@@ -4,6 +4,9 @@ from typing import Any, Final
 
 from playbench.core.chance import Chance, Word, branch_key
 from playbench.core.declarations import TRACKER_PREFIX
+from playbench.core.deduction.sampler import Deal, DealSampler, rearrange
+from playbench.core.deduction.trial import Likelihood
+from playbench.core.deduction.witness import Witness
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
 from playbench.core.inference import mixes_hidden_from, rearrange_unseen, shuffle_unseen
@@ -11,13 +14,10 @@ from playbench.core.part import Part, Spot
 from playbench.core.past import MAX_PICKS_RECALLED, PARAMETERS
 from playbench.core.player import Player
 from playbench.core.referee import MOVES_RECALLED, Referee
-from playbench.core.sampler import Deal, DealSampler, rearrange
 from playbench.core.serialize import attributes
 from playbench.core.tracer import Tracer
-from playbench.core.trial import Likelihood
-from playbench.core.witness import Witness
 
-_MAX_DEALS: Final = 2000
+_MAX_DEALS: Final = 10_000
 """How many deals one `Redealer` samples. Later ones come round again, with other luck."""
 
 

@@ -33,12 +33,17 @@ class Whist(Game):
 
 
 class GoFish(Game):
-    """Ask for a rank that you hold, and take all such cards face down, or else draw. Four of a rank are laid down."""
+    """Ask for a rank that you hold, and take all such cards face down, or else draw. All of a rank are laid down."""
 
     seats = 3
+    ranks: int = param(13)
+    suits: int = param(4)
 
     def setup(self):
-        deal(self, standard_deck(), 7)
+        pack = standard_deck(
+            ranks=range(2, 2 + self.ranks), suits=["clubs", "hearts", "spades", "diamonds"][: self.suits]
+        )
+        deal(self, pack, max(2, len(pack) // 7))
 
     def play_round(self):
         player = self.players[0]
@@ -52,7 +57,7 @@ class GoFish(Game):
             self.deck.deal(player.hand)
             self.rotate_players()
         for rank in range(2, 15):
-            if len(book := [card for card in player.hand if card.rank == rank]) == 4:
+            if len(book := [card for card in player.hand if card.rank == rank]) == self.suits:
                 player.hand.discard(*book)
                 player.score += 1
 
@@ -149,15 +154,16 @@ class OldMaid(Game):
     """Take a card from the next hand at random, and lay down any pair."""
 
     seats = 3
+    cards: int = param(5)
 
     def setup(self):
-        deal(self, [0, *range(1, 8), *range(1, 8)], 5)
+        deal(self, [number // 2 for number in range(3 * self.cards)], self.cards)
 
     def play_round(self):
         player, rival = self.players[:2]
         rival.hand.give(self.chance.pick(rival.hand), player.hand)
         player.choose("ready", ["yes"])
-        for card in range(1, 8):
+        for card in range(2 * self.cards):
             if list(player.hand).count(card) == 2:
                 player.hand.discard(card, card)
         self.rotate_players()

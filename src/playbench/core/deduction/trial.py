@@ -7,15 +7,15 @@ from typing import Any, Final
 
 from playbench.core.chance import Chance, Word
 from playbench.core.decisions import validate_ranges
+from playbench.core.deduction.looks import Look
+from playbench.core.deduction.witness import ASK, DRAW, MOVE, WORDS, Step, Witness, is_noticed
 from playbench.core.game import Game
-from playbench.core.looks import Look
 from playbench.core.part import NOBODY, Part, Spot, has_seen
 from playbench.core.past import PARAMETERS
 from playbench.core.player import Player
 from playbench.core.serialize import ORACLE
 from playbench.core.series import PickSeries
 from playbench.core.tracer import Tracer
-from playbench.core.witness import ASK, DRAW, MOVE, WORDS, Step, Witness, is_noticed
 
 Likelihood = Callable[[Player, str, list[Any], object, int], float]
 """Given a player, a decision's name, options and subject, and a pick, returns the probability of that pick."""
@@ -48,12 +48,18 @@ class Trial(Tracer):
         self.is_whole = False
         self.weight = 1.0
         """The probability of the secret answers that followed the cards, times the likelihood of the open ones."""
+        self.is_outweighed = False
+        """Whether the trial stopped as its weight had fallen below the least that is of use."""
         self.faces: dict[tuple[int, int], int] = {}
         """By part and position, which of its faces each hidden die or secret has."""
         self.unknowns: list[Unknown] = []
-        """Those that were met, in order."""
+        """Those that were drawn from their keys, in order."""
+        self.followed: list[Unknown] = []
+        """Those that followed the cards instead."""
+        self.is_refused = False
+        """Whether the trial stopped at an answer that was not on offer."""
         self.parts_read: list[Part] = []
-        """The parts that the rules have read last, with no answer in between."""
+        """The parts that the rules have read last, with no answer in between. The very last is last."""
         self.culprits: list[Any] = []
         """The cards without which the last step might have held."""
         self.misplaced: list[Any] = []
@@ -96,8 +102,8 @@ class Trial(Tracer):
     def read(self, part: Part) -> None:
         if self._has_answered:
             self._has_answered, self.parts_read = False, [part]
-        elif part not in self.parts_read:
-            self.parts_read.append(part)
+        elif not self.parts_read or self.parts_read[-1] is not part:
+            self.parts_read = [*[other for other in self.parts_read if other is not part], part]
 
     def _next_step(self, kind: int, subject: int) -> Step | None:
         """Return the step that is due, if it is of this kind."""
@@ -135,7 +141,7 @@ class Trial(Tracer):
         (self.misplaced if is_due else self.culprits).append(card)
         self.stop()
 
-    def due_moves(self) -> list[Step]:
+    def due_steps(self) -> list[Step]:
         """Return the steps of the cards that the rules should have moved when the trial stopped."""
         step = self._steps[min(self.reached, len(self._steps) - 1)]
         return self._moving or ([step] if step.kind == MOVE else [])
@@ -152,7 +158,7 @@ class Trial(Tracer):
         self._lucks += 1
         unknown, cards = (_LUCK, self.reached, self._lucks), parts[0]._secrets_known_to(ORACLE)
         if count == len(cards) and unknown not in self._keys:
-            self.unknowns.append(unknown)
+            self.followed.append(unknown)
             return max(0, self._card_of(step).position_in(cards))
         return self._chance_for(unknown)._below(count) if parts[0]._hides_from(self._seat) else drawn
 
@@ -272,7 +278,7 @@ class Trial(Tracer):
         return self._chance_for(unknown)._below(len(options))
 
     def _follow_cards(self, unknown: Unknown, options: list[Any], pick: int) -> int:
-        self.unknowns.append(unknown)
+        self.followed.append(unknown)
         self._weigh(1 / len(options))
         return pick
 
@@ -296,10 +302,11 @@ class Trial(Tracer):
     def _weigh(self, probability: float) -> None:
         self.weight *= probability
         if self.weight < self._min_weight:
+            self.is_outweighed = True
             self.stop()
 
     def _refuse_answer(self, at: int) -> None:
-        self.reached = at
+        self.reached, self.is_refused = at, True
         self.stop()
 
     def _blame(self, options: list[Any], answer: Look | None) -> None:

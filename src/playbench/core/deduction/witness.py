@@ -8,13 +8,13 @@ from __future__ import annotations
 from typing import Any, Final
 
 from playbench.core.declarations import TRACKER_PREFIX
+from playbench.core.deduction.looks import Look
+from playbench.core.deduction.routes import ANY, Move, Routes, Zone
 from playbench.core.game import Game
 from playbench.core.inference import pools_known_to
-from playbench.core.looks import Look
 from playbench.core.part import CardPool, Part, Spot, has_seen
 from playbench.core.past import MOVES_WEIGHED, Stretch
 from playbench.core.player import Player
-from playbench.core.routes import ANY, Move, Routes, Zone
 from playbench.core.series import PickSeries
 from playbench.core.tracer import Tracer
 from playbench.core.view import attribute_items
@@ -166,6 +166,9 @@ class Witness(Tracer):
         step.holder = holder.seat if isinstance(holder, Player) else -1
         step.target = _NO_PART if target is None else target[0]._number
         step.with_next = self._is_at_once
+        if kind == MOVE and len(self.steps) > 1 and step.target not in (_NO_PART, step.subject):
+            last = self.steps[-2]  # cards that the rules pass one by one go in the order of a hand, which nobody sees
+            last.with_next |= last.kind == MOVE and last.subject == step.subject and last.target == step.target
         step.move = self._route(card, source, target, seen, seen_after)
         if step.move is None or step.move.wanted != ANY:
             step.looks = [self.kinds[self._kind(card)]]

@@ -19,7 +19,7 @@ _TRIES_A_REPAIR: Final = 10
 _SIDESTEP: Final = 0.3
 """The probability that a repair which gains nothing is kept, to get out of a dead end."""
 _TRESPASS: Final = 0.04
-"""The probability that a shuffle goes through a barred route, by which three cards can change places in a ring."""
+"""The probability that a shuffle breaks a constraint on its way, as it must to pass three cards round a ring."""
 
 
 class Zone:
@@ -30,8 +30,8 @@ class Zone:
         """The number of its part; -1 for a pool."""
         self.departures: list[Move] = []
         self.has_hidden_arrivals = False
-        self.barred: dict[int, list[int]] = {}
-        """For a kind, the times at which it is thought not to have been here."""
+        self.constraints: dict[int, list[Constraint]] = {}
+        """By each of their kinds."""
 
 
 class Move:
@@ -49,7 +49,8 @@ class Move:
         """The move that brought the card to the source."""
         self.after: Move | None = None
         self.is_wrong = False
-        """Whether the kind is not the one that is wanted, or is barred from the source."""
+        """Whether the kind is not the one that is wanted."""
+        self.counts_for: list[Constraint] = []
         self.is_carried = False
         """Whether its whole pile moved with it, and kept its order."""
 
@@ -62,6 +63,32 @@ class Move:
         return self.source is other.source and self.before.time < other.time and other.before.time < self.time
 
 
+class Constraint:
+    """A guess at what the rules imply: that a zone held a card of some kinds at a time, or that it held none.
+
+    Constraints only spare trials. One that a past breaks although its trial holds is dropped for good.
+    """
+
+    def __init__(self, move: Move, time: int, kinds: list[int], is_needed: bool, is_of_one_move: bool = False) -> None:
+        """The zone is the source of `move`."""
+        assert move.source is not None
+        self.zone = move.source
+        self.time = time
+        self.kinds = kinds
+        self.is_needed = is_needed
+        self.move = move if is_of_one_move else None
+        """The move that is to have the card, if no other will do."""
+        self.count = 0
+        """How many such cards there are on the present routes."""
+
+    def breaches(self) -> int:
+        return int(self.count == 0) if self.is_needed else self.count
+
+    def is_like(self, other: Constraint) -> bool:
+        is_same_place = self.zone is other.zone and self.time == other.time and self.move is other.move
+        return is_same_place and self.kinds == other.kinds and self.is_needed == other.is_needed
+
+
 class Routes:
     """The moves of all the unseen cards, in order, and one way to match them."""
 
@@ -70,10 +97,11 @@ class Routes:
         self.ends: list[Move] = []
         """A last move for each card that is hidden now."""
         self.wrong = 0
-        """How many moves are wrong."""
+        """How many moves are wrong, and how many breaches of constraints there are."""
+        self.constraints: list[Constraint] = []
         self._rerouted: list[Move] = []
         """The moves out of zones to which cards came unseen."""
-        self._lifted: list[tuple[Zone, int, int]] = []
+        self._refuted: list[Constraint] = []
 
     def add(self, source: Zone | None, target: Zone | None, time: int, wanted: int) -> Move:
         move = Move(source, target, time, wanted)
@@ -124,39 +152,52 @@ class Routes:
             arrival = arrival.before
         return arrival.time
 
-    # Bars, which are guesses at what the rules forbid. They only spare trials.
+    # Constraints.
 
-    def bar(self, move: Move, time: int) -> bool:
-        """Bar the kind of `move` from its source at a time. Return False if that has proved wrong before."""
-        assert move.source is not None
-        if (move.source, move.kind, time) in self._lifted:
+    def constrain(self, constraint: Constraint) -> bool:
+        """Add a constraint. Return False if it is there already, or has been refuted."""
+        if any(constraint.is_like(other) for other in self.constraints + self._refuted):
             return False
-        move.source.barred.setdefault(move.kind, []).append(time)
-        for other in move.source.departures:
-            self._check(other)
+        self.constraints.append(constraint)
+        self.wrong += constraint.breaches()
+        for kind in constraint.kinds:
+            constraint.zone.constraints.setdefault(kind, []).append(constraint)
+        for move in constraint.zone.departures:
+            self._check(move)
         return True
 
-    def lift_broken_bars(self) -> None:
-        """Lift for good the bars that the present routes break."""
-        for move in self.moves:
-            if move.is_wrong and move.source is not None:
-                times = move.source.barred.get(move.kind, [])
-                for time in [time for time in times if move.spans(time)]:
-                    times.remove(time)
-                    self._lifted.append((move.source, move.kind, time))
-                self._check(move)
+    def drop_broken_constraints(self, is_for_good: bool) -> None:
+        for constraint in [one for one in self.constraints if one.breaches() > 0]:
+            self._drop(constraint)
+            if is_for_good:
+                self._refuted.append(constraint)
+
+    def drop_constraints_at(self, time: int) -> None:
+        for constraint in [one for one in self.constraints if one.time == time]:
+            self._drop(constraint)
+
+    def _drop(self, constraint: Constraint) -> None:
+        self.constraints.remove(constraint)
+        for kind in constraint.kinds:
+            constraint.zone.constraints[kind].remove(constraint)
+        for move in constraint.zone.departures:
+            self._check(move)
+        self.wrong -= constraint.breaches()
 
     # Directed changes.
 
     def settle(self, chance: Chance) -> bool:
-        """Change routes until no move is wrong. Return False if that did not come about."""
+        """Change routes until no move is wrong and no constraint broken. Return False if that did not come about."""
         for _ in range(_MAX_PASSES):
             for move in self.moves:
-                if self.wrong == 0:
-                    return True
                 if move.is_wrong:
-                    self._repair(move, chance)
-        return self.wrong == 0
+                    self._repair([move], [move.wanted], chance)
+            for constraint in self.constraints:
+                if constraint.breaches() > 0:
+                    self._satisfy(constraint, chance)
+            if self.wrong == 0:
+                return True
+        return False
 
     def force(self, move: Move, kind: int, chance: Chance) -> bool:
         """Change routes so that a card which moved unseen is of a kind. Return False if no way was found."""
@@ -169,46 +210,62 @@ class Routes:
         self._check(move)
         return is_settled
 
-    def _repair(self, move: Move, chance: Chance) -> None:
-        """Give a wrong move another card, by an exchange somewhere on its route."""
-        exchanges = self._exchanges_for(move, move.wanted)
+    def _satisfy(self, constraint: Constraint, chance: Chance) -> None:
+        departures = constraint.zone.departures
+        if constraint.move is not None:
+            self._repair([constraint.move], constraint.kinds, chance)
+        elif constraint.is_needed:
+            self._repair([move for move in departures if move.spans(constraint.time)], constraint.kinds, chance)
+        else:
+            self._repair([move for move in departures if constraint in move.counts_for], [], chance)
+
+    def _repair(self, moves: list[Move], kinds: list[int], chance: Chance) -> None:
+        """Give one of `moves` a card of some kinds, or else any other, by an exchange somewhere on its route."""
+        exchanges = self._exchanges_for(moves, kinds)
         for _ in range(_TRIES_A_REPAIR):
             if exchanges:
                 break
-            exchanges = self._go_round(move, chance)
+            exchanges = self._make_detour(moves, kinds, chance)
         wrong = self.wrong
-        for tries_left in range(min(_TRIES_A_REPAIR, len(exchanges)) - 1, -1, -1):
-            one, other = chance.pick(exchanges)
-            self._exchange(one, other)
-            if self.wrong < wrong or (tries_left == 0 and (self.wrong == wrong or chance.happens(_SIDESTEP))):
+        best, fewest = 0, wrong + _TRIES_A_REPAIR
+        for _ in range(min(_TRIES_A_REPAIR, 2 * len(exchanges) - 1)):
+            at = chance._below(len(exchanges))
+            self._exchange(exchanges[at][0], exchanges[at][1])
+            if self.wrong < wrong:
                 return
-            self._exchange(one, other)
+            if self.wrong < fewest:
+                best, fewest = at, self.wrong
+            self._exchange(exchanges[at][0], exchanges[at][1])
+        if exchanges and (fewest == wrong or chance.happens(_SIDESTEP)):
+            self._exchange(exchanges[best][0], exchanges[best][1])
 
-    def _go_round(self, move: Move, chance: Chance) -> list[tuple[Move, Move]]:
-        """Try another route for a move whose own meets no card of the wanted kind. Return the exchanges on that."""
-        detours = self._exchanges_for(move, ANY)
+    def _make_detour(self, moves: list[Move], kinds: list[int], chance: Chance) -> list[tuple[Move, Move]]:
+        """Try another route for moves whose own meet no card of the kinds. Return the exchanges that it allows."""
+        detours = self._exchanges_for(moves, [])
         if not detours:
             return []
         one, other = chance.pick(detours)
         self._exchange(one, other)
-        exchanges = self._exchanges_for(move, move.wanted)
+        exchanges = self._exchanges_for(moves, kinds)
         if not exchanges and not chance.happens(_SIDESTEP):
             self._exchange(one, other)
         return exchanges
 
-    def _exchanges_for(self, move: Move, kind: int) -> list[tuple[Move, Move]]:
-        """Return each move on the route up to `move`, with each move of another card of a kind that it meets."""
+    def _exchanges_for(self, moves: list[Move], kinds: list[int]) -> list[tuple[Move, Move]]:
+        """Return each move on the routes up to `moves`, with each move of the kinds that it meets."""
         exchanges: list[tuple[Move, Move]] = []
-        while move.source is not None:
-            for other in move.source.departures:
-                if (kind == ANY or other.kind == kind) and other is not move and move.meets(other):
-                    exchanges.append((move, other))
-            move = move.before
+        for last in moves:
+            move = last
+            while move.source is not None:
+                for other in move.source.departures:
+                    if (not kinds or other.kind in kinds) and other is not move and move.meets(other):
+                        exchanges.append((move, other))
+                move = move.before
         return exchanges
 
     # Random changes. Each is as likely as its reverse, so that they favour no routes over others.
 
-    def shuffle(self, share: float, with_pasts: bool, heeds_bars: bool, chance: Chance) -> None:
+    def shuffle(self, share: float, with_pasts: bool, is_constrained: bool, chance: Chance) -> None:
         """Swap cards that are hidden now, and `with_pasts` also the ways by which cards came to the same zone.
 
         With a `share` of 1, there are enough swaps to forget the present routes.
@@ -229,9 +286,14 @@ class Routes:
                 one, other = ends[(at - len(rerouted)) // 2], ends[chance._below(len(ends))]
             wrong = self.wrong
             is_swapped = self.swap(one, other, at < len(rerouted))
-            if is_swapped and heeds_bars and self.wrong > wrong and chance.random() > _TRESPASS ** (self.wrong - wrong):
+            if (
+                is_swapped
+                and is_constrained
+                and self.wrong > wrong
+                and chance.random() > _TRESPASS ** (self.wrong - wrong)
+            ):
                 self.swap(one, other, at < len(rerouted))
-            if self.wrong == 0 or not heeds_bars:
+            if self.wrong == 0 or not is_constrained:
                 swaps -= 1
                 if swaps == 0:
                     return
@@ -275,13 +337,22 @@ class Routes:
             move = move.after
 
     def _check(self, move: Move) -> None:
-        is_wrong = move.wanted != ANY and move.wanted != move.kind
-        if move.source is not None and move.kind in move.source.barred:
-            for time in move.source.barred[move.kind]:
-                is_wrong = is_wrong or move.before.time < time <= move.time
-        if is_wrong != move.is_wrong:
-            move.is_wrong = is_wrong
-            self.wrong += 1 if is_wrong else -1
+        """Bring `wrong` up to date for a move."""
+        if move.is_wrong != (move.wanted != ANY and move.wanted != move.kind):
+            move.is_wrong = not move.is_wrong
+            self.wrong += 1 if move.is_wrong else -1
+        while move.counts_for:
+            self._count(move.counts_for.pop(), -1)
+        if move.source is not None and move.kind in move.source.constraints:
+            for constraint in move.source.constraints[move.kind]:
+                if move.spans(constraint.time) if constraint.move is None else constraint.move is move:
+                    move.counts_for.append(constraint)
+                    self._count(constraint, 1)
+
+    def _count(self, constraint: Constraint, change: int) -> None:
+        self.wrong -= constraint.breaches()
+        constraint.count += change
+        self.wrong += constraint.breaches()
 
 
 def _link(one: Move, other: Move) -> None:

@@ -10,15 +10,15 @@ import math
 from typing import Any, Final
 
 from playbench.core.chance import Chance, Word
+from playbench.core.deduction.repair import Repairer
+from playbench.core.deduction.routes import Move
+from playbench.core.deduction.trial import Likelihood, Trial, Unknown
+from playbench.core.deduction.witness import Witness
 from playbench.core.game import Game
 from playbench.core.inference import forget_mixes
-from playbench.core.looks import Look
 from playbench.core.past import Stretch
 from playbench.core.referee import OpenMove
-from playbench.core.routes import Move
 from playbench.core.snapshot import RoundLog
-from playbench.core.trial import Likelihood, Trial, Unknown
-from playbench.core.witness import ASK, Witness
 
 _MAX_REPAIR_STEPS: Final = 100_000
 """How many steps the trials may replay in all, in search of a first deal."""
@@ -31,7 +31,10 @@ _MIN_BURN_IN, _MAX_BURN_IN = 4, 40
 _WANTED_ACCEPTANCE: Final = 0.3
 _MAX_PROPOSALS_A_DEAL: Final = 3
 _PROPOSALS_A_PROBE: Final = 8
-_ANSWERS_RECALLED: Final = 3
+_TRIES_A_PROBE: Final = 8
+_TRIALS_BEFORE_GUESSING: Final = 6
+_SHARE_TO_GUESS: Final = 0.5
+"""A constraint for which a trial gives no direct sign is learned only where chance alone does badly."""
 
 
 class Deal:
@@ -83,8 +86,6 @@ class DealSampler:
         open_moves: list[OpenMove] | None,
     ) -> None:
         """`open_moves` are those before the stretch, if the `likelihood` needs them."""
-        self.is_consistent = False
-        """Whether a past was found in which the whole record holds. If not, the deals agree with its first part."""
         self.trials = 0
         self.witness = witness
         self._routes = witness.routes
@@ -98,7 +99,7 @@ class DealSampler:
         self._everything = _Proposal(True, True, True)
         self._proposals = [self._everything, _Proposal(True, False, False), _Proposal(False, False, True)]
         self._proposed = 0
-        self._has_bars = False
+        self._repairer = Repairer(witness, chance)
         self._is_fresh = True
         """Whether the present past has yet to be dealt."""
         start = self._start.snapshot
@@ -107,6 +108,11 @@ class DealSampler:
         forget_mixes(start, witness.seat)
         self._start_kinds = witness.kinds_in(start)
 
+    @property
+    def is_consistent(self) -> bool:
+        """Whether a past was found in which the whole record holds. If not, the deals agree with its first part."""
+        return self._held is not None and self._held.is_whole
+
     def begin(self) -> bool:
         """Find the first past. Return False if not even the cards that were shown could be routed."""
         if not self._routes.begin(self._chance):
@@ -114,7 +120,6 @@ class DealSampler:
         for _ in range(2):
             self._routes.shuffle(1.0, True, True, self._chance)
         self._held = self._search()
-        self.is_consistent = self._held.is_whole
         needs_burn_in = self.trials > 1 or self._likelihood is not None
         if self._likelihood is not None:
             weighed = self._try(self._likelihood, 0.0)
@@ -132,7 +137,7 @@ class DealSampler:
         self._is_fresh = False
         assert self._held is not None
         kinds = {number: self._in_order_of_arrival(ends) for number, ends in self.witness.ends.items()}
-        return Deal(kinds, self._held.faces if self._held.is_whole else {})
+        return Deal(kinds, self._held.faces if self.is_consistent else {})
 
     def _in_order_of_arrival(self, ends: list[Move]) -> list[int]:
         """Return the kinds for the unseen places of a part. In each zone, the card that came first lies first."""
@@ -162,56 +167,65 @@ class DealSampler:
 
     def _propose(self) -> None:
         self._proposed += 1
-        if self._has_bars and self._proposed % _PROPOSALS_A_PROBE == 0:
-            self._step(True, False, False, 0.0, False)  # a bar may be wrong
+        if self._routes.constraints and self._proposed % _PROPOSALS_A_PROBE == 0:
+            self._probe()
         usable = [one for one in self._proposals if (self._routes.ends if one.swaps_cards else self._keys)]
         proposal = self._everything if self._is_easy() or not usable else usable[self._proposed % len(usable)]
-        outcome = self._step(proposal.swaps_cards, proposal.with_pasts, proposal.redraws, proposal.share, True)
-        if outcome is not None:
-            proposal.adapt(outcome)
-
-    def _step(self, swaps_cards: bool, with_pasts: bool, redraws: bool, share: float, heeds_bars: bool) -> bool | None:
-        """Try a change, and return whether it was accepted; None if it was not, but has taught a new bar."""
-        routes, chance, held = self._routes, self._chance, self._held
-        assert held is not None
-        saved, keys = routes.save(), self._keys.copy()
-        if swaps_cards:
-            routes.shuffle(share, with_pasts, heeds_bars, chance)
-        if not heeds_bars and routes.wrong == 0:
-            routes.restore(saved)
-            return None
-        if redraws and keys:
+        routes, chance, saved, keys = self._routes, self._chance, self._routes.save(), self._keys.copy()
+        if proposal.swaps_cards:
+            routes.shuffle(proposal.share, proposal.with_pasts, True, chance)
+        if proposal.redraws and keys:
             surely = chance.pick(list(keys))
             for unknown in keys:
-                if unknown == surely or chance.happens(share):
+                if unknown == surely or chance.happens(proposal.share):
                     self._keys[unknown] = chance._word()
-        min_weight = held.weight * chance.random()
-        trial = self._try(self._likelihood, min_weight)
-        is_accepted = trial.reached >= held.reached and trial.is_whole >= held.is_whole and trial.weight >= min_weight
-        has_learned = not is_accepted and heeds_bars and self._bar_culprits(trial)
-        if is_accepted:
-            self._held = trial
-        else:
-            routes.restore(saved)
-            self._keys = keys
+        trial = self._try_proposal()
+        if trial is self._held:
+            proposal.adapt(True)
+            return
+        has_learned = not trial.is_outweighed and self._repairer.learn(trial, proposal.share < _SHARE_TO_GUESS)
+        routes.restore(saved)
+        self._keys = keys
         if routes.wrong > 0:
-            routes.lift_broken_bars()
-            has_learned = False
-        return None if has_learned else is_accepted
+            routes.drop_broken_constraints(True)
+        elif not has_learned:
+            proposal.adapt(False)
+
+    def _probe(self) -> None:
+        """Propose routes that break a constraint, as that may be wrong."""
+        routes, saved, keys = self._routes, self._routes.save(), self._keys.copy()
+        for _ in range(_TRIES_A_PROBE):
+            routes.shuffle(0.0, self._chance.happens(0.3), False, self._chance)
+            if routes.wrong > 0:
+                if self._try_proposal() is self._held:
+                    routes.drop_broken_constraints(True)
+                    return
+                break
+        routes.restore(saved)
+        self._keys = keys
+
+    def _try_proposal(self) -> Trial:
+        """Try the present past, and make its trial the one that is `_held` if the Metropolis rule accepts it."""
+        held = self._held
+        assert held is not None
+        trial = self._try(self._likelihood, held.weight * self._chance.random())
+        if not trial.is_outweighed and (trial.is_whole or (not held.is_whole and trial.reached >= held.reached)):
+            self._held = trial
+        return trial
 
     # The search for a first past.
 
     def _search(self) -> Trial:
         """Repair the present past until its trial holds, or else leave the one that held longest."""
-        routes = self._routes
+        routes, repairer = self._routes, self._repairer
         best = trial = self._try(None, 0.0)
         best_routes, best_keys = routes.save(), self._keys.copy()
         steps = 0
         while not trial.is_whole and steps < _MAX_REPAIR_STEPS:
             saved, keys = routes.save(), self._keys.copy()
-            has_learned = self._bar_culprits(trial)
-            steps += _STEPS_A_TRIAL
-            if routes.settle(self._chance) if has_learned else self._repair(trial):
+            has_learned = repairer.learn(trial, self.trials > _TRIALS_BEFORE_GUESSING)
+            steps += _STEPS_A_TRIAL + len(saved) // 2
+            if routes.settle(self._chance) if has_learned else repairer.repair(trial, self._keys):
                 later = self._try(None, 0.0)
                 steps += later.reached
                 if has_learned or later.reached >= trial.reached or self._chance.happens(_SETBACK):
@@ -219,90 +233,14 @@ class DealSampler:
                     if trial.reached > best.reached or trial.is_whole:
                         best, best_routes, best_keys = trial, routes.save(), self._keys.copy()
                     continue
+                repairer.learn(later, self.trials > _TRIALS_BEFORE_GUESSING)
             routes.restore(saved)
-            routes.lift_broken_bars()
+            routes.drop_broken_constraints(False)
             self._keys = keys
         routes.restore(best_routes)
-        routes.lift_broken_bars()
+        routes.drop_broken_constraints(False)
         self._keys = best_keys
         return best
-
-    def _bar_culprits(self, trial: Trial) -> bool:
-        """Bar the cards that a trial blames from where they lay. Return whether there were any."""
-        if not trial.culprits:
-            return False
-        time, has_barred = self._time_of(trial), False
-        for move in self._cards_read(trial):
-            if not move.is_wrong and self.witness.kinds[move.kind].position_in(trial.culprits) >= 0:
-                has_barred = self._routes.bar(move, time) or has_barred
-        self._has_bars = self._has_bars or has_barred
-        return has_barred
-
-    def _repair(self, trial: Trial) -> bool:
-        """Change at random something that may have made a trial fail. Return False if that came to nothing."""
-        chance, cards = self._chance, self._cards_read(trial)
-        if trial.unknowns and (not cards or chance.happens(0.3)):
-            return self._redraw(trial)
-        if not cards or chance.happens(0.05):
-            self._routes.shuffle(0.1 * chance.random(), True, True, chance)
-            return True
-        kinds = self.witness.kinds
-        due = [step.move for step in trial.due_moves() if step.move is not None and step.move.source is not None]
-        misplaced = [move for move in cards if kinds[move.kind].position_in(trial.misplaced) >= 0]
-        if due and misplaced and chance.happens(0.8):
-            one, other = chance.pick(due), chance.pick(misplaced)
-            if one.target is not None and chance.happens(0.7):
-                return self._routes.force(one, other.kind, chance)
-            return self._routes.swap(one, other, True) and self._routes.settle(chance)
-        named = self._kinds_named(trial)
-        suspects = misplaced or [move for move in cards if move.kind in named]
-        if suspects and chance.happens(0.5):
-            return self._replace(chance.pick(suspects).before, [])
-        if due and due[0].target is not None and chance.happens(0.7):
-            return self._replace(chance.pick(due), named)
-        return self._replace(chance.pick(cards).before, named if chance.happens(0.8) else [])
-
-    def _redraw(self, trial: Trial) -> bool:
-        """Draw anew a value that the rules have just read, or any other unknown: the later, the likelier."""
-        chance, read = self._chance, [part._number for part in trial.parts_read]
-        unknowns = [one for one in trial.unknowns if one[0] in read]
-        if not unknowns or chance.happens(0.3):
-            unknowns = trial.unknowns[-1 - chance._below(1 + chance._below(len(trial.unknowns))) :]
-        for _ in range(1 + chance._below(2)):
-            unknown = chance.pick(unknowns)
-            if unknown in self._keys and chance.happens(0.5):
-                del self._keys[unknown]
-            else:
-                self._keys[unknown] = chance._word()
-        return True
-
-    def _replace(self, move: Move, kinds: list[int]) -> bool:
-        """Make the card of a move one of some kinds, or else any other that could have gone that way."""
-        if move.source is None:
-            return False
-        kind = self._chance.pick(kinds or [other.kind for other in move.source.departures])
-        return kind != move.kind and self._routes.force(move, kind, self._chance)
-
-    def _kinds_named(self, trial: Trial) -> list[int]:
-        """Return the kinds that the last open answers name, as a guess or a question does."""
-        answers: list[Look] = []
-        for step in self.witness.steps[trial.reached :: -1]:
-            if step.kind == ASK and len(answers) < _ANSWERS_RECALLED:
-                answers += step.looks
-        kinds = self.witness.kinds
-        for count in (1, len(answers)) if self._chance.happens(0.5) else (len(answers),):
-            named = [kind for kind in range(len(kinds)) if any(one.names(kinds[kind]) for one in answers[:count])]
-            if named:
-                return named
-        return []
-
-    def _cards_read(self, trial: Trial) -> list[Move]:
-        """Return the next move of each unseen card in the parts that the rules read before a trial failed."""
-        return self._routes.lying_in([part._number for part in trial.parts_read], self._time_of(trial))
-
-    def _time_of(self, trial: Trial) -> int:
-        steps = self.witness.steps
-        return steps[min(trial.reached, len(steps) - 1)].time
 
 
 def rearrange(game: Game[Any], seat: int, present: dict[int, list[int]], wanted: dict[int, list[int]]) -> None:

@@ -1,0 +1,1 @@
+"""Sampling the pasts that agree with all that a seat has seen, for `Redealer`."""
