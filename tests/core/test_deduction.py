@@ -22,7 +22,7 @@ from playbench import Game, param
 from playbench.core.decisions import Announcement
 from playbench.core.deduction import sampler
 from playbench.core.errors import StopRollout
-from playbench.core.past import MAX_PICKS_RECALLED
+from playbench.core.past import MAX_PICKS_RECALLED, joined
 from playbench.core.redeal import Redealer
 from playbench.core.serialize import ORACLE, to_plain
 
@@ -309,10 +309,9 @@ def test_a_long_game_keeps_only_its_latest_rounds():
         def is_over(self):
             return self.round == 2 * MAX_PICKS_RECALLED
 
-    stretch = in_round(
-        Long, 500, lambda me: (log := me._game._referee.round_log).past.telling_stretch(log, me._game, 0, False)
-    )
-    assert MAX_PICKS_RECALLED / 2 < len(stretch.picks) <= MAX_PICKS_RECALLED
+    stretches = in_round(Long, 500, lambda me: me._game._referee.round_log.past._stretches)
+    assert MAX_PICKS_RECALLED / 2 < len(joined(stretches).picks) <= MAX_PICKS_RECALLED
+    assert len(stretches) < 20
 
 
 class Telltale(Game):

@@ -75,28 +75,25 @@ class Past:
         stretches, firsts = self._stretches.copy(), [mark.first_round() for mark in marks.values()]
         if min(firsts) == _NEVER:
             return Past([], marks, 0)
+        last = Stretch(self._rounds, snapshot, is_new, picks)
         if stretches and len(stretches[-1].picks) < _PICKS_A_STRETCH and self._rounds not in firsts:
-            last = stretches.pop()
-            stretches.append(Stretch(last.first_round, last.snapshot, last.is_new, last.picks + picks))
-        else:
-            stretches.append(Stretch(self._rounds, snapshot, is_new, picks))
+            last = joined([stretches.pop(), last])
+        stretches.append(last)
         return Past(_latest(stretches, min(firsts), MAX_PICKS_RECALLED), marks, self._rounds + 1)
 
-    def telling_stretch(self, log: RoundLog, game: Game[Any], seat: int, weighs_moves: bool) -> Stretch | None:
-        """Return the rounds, up to the open decision of `game`, that may tell `seat` something; None if none can."""
+    def telling_stretches(self, log: RoundLog, game: Game[Any], seat: int, weighs_moves: bool) -> list[Stretch]:
+        """Return the stretches up to the open decision of `game` that may tell `seat` something, the oldest first."""
         marker = self._mark(log.snapshot, log.is_new, log.picks, game)
         if marker is None:
-            return None
+            return []
         marks = marker.marks_hidden_from(seat).values()
         read_in = min([_NEVER, *[mark.read_in for mark in marks]])
         moved_in = min([_NEVER, *[mark.moved_in for mark in marks if weighs_moves and mark.moved & ~(1 << seat)]])
         if read_in == moved_in == _NEVER:
-            return None
+            return []
         stretches = [*self._stretches, Stretch(self._rounds, log.snapshot, log.is_new, log.picks)]
         weighed_in = _latest(stretches, moved_in, MOVES_WEIGHED + _PICKS_A_STRETCH)[0].first_round
-        first, *later = _latest(stretches, min(read_in, weighed_in), MAX_PICKS_RECALLED)
-        picks = first.picks + [pick for stretch in later for pick in stretch.picks]
-        return Stretch(first.first_round, first.snapshot, first.is_new, picks)
+        return _latest(stretches, min(read_in, weighed_in), MAX_PICKS_RECALLED)
 
     def _mark(self, snapshot: Game[Any], is_new: bool, picks: list[Any], game: Game[Any]) -> _Marker | None:
         """Replay a round to mark its parts. Return None if nothing can be inferred."""
@@ -113,6 +110,12 @@ def may_tell(game: Game[Any]) -> bool:
     if game.hides_from_bots or None in secret_parameters.values():
         return False
     return len(secret_parameters) > 0 or any(part._may_tell for part in game._parts)
+
+
+def joined(stretches: list[Stretch]) -> Stretch:
+    """Return one stretch for several that follow each other."""
+    first, picks = stretches[0], [pick for stretch in stretches for pick in stretch.picks]
+    return Stretch(first.first_round, first.snapshot, first.is_new, picks)
 
 
 def _latest(stretches: list[Stretch], first_round: int, max_picks: int) -> list[Stretch]:

@@ -11,9 +11,9 @@ from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
 from playbench.core.inference import mixes_hidden_from, rearrange_unseen, shuffle_unseen
 from playbench.core.part import Part, Spot
-from playbench.core.past import MAX_PICKS_RECALLED, PARAMETERS
+from playbench.core.past import MAX_PICKS_RECALLED, PARAMETERS, Stretch, joined
 from playbench.core.player import Player
-from playbench.core.referee import MOVES_RECALLED, Referee
+from playbench.core.referee import MOVES_RECALLED, OpenMove, Referee
 from playbench.core.serialize import attributes
 from playbench.core.tracer import Tracer
 
@@ -72,20 +72,31 @@ class Redealer:
 
 
 def _sampler_for(me: Player, chance: Chance, likelihood: Likelihood | None) -> DealSampler | None:
-    """Return a sampler that has found its first past, or None if there is nothing to infer."""
-    game = me._game
-    log, moves = game._referee.round_log, game._referee.open_moves
-    stretch = None if log is None else log.past.telling_stretch(log, game, me.seat, likelihood is not None)
-    if stretch is None:
+    """Return a sampler that has found its first past, or None if there is nothing to infer.
+
+    Where no past is found for the whole record, the older half of the rounds is forgotten, and so on.
+    """
+    game, log = me._game, me._game._referee.round_log
+    stretches = [] if log is None else log.past.telling_stretches(log, game, me.seat, likelihood is not None)
+    sampler = None
+    while stretches and (sampler is None or not sampler.is_consistent):
+        stretch = joined(stretches)
+        witness = Witness(stretch, me.seat)
+        if witness.watch():
+            shorter = DealSampler(
+                stretch, witness, chance, likelihood, _moves_before(stretch, game._referee.open_moves)
+            )
+            if shorter.begin():
+                sampler = shorter
+        stretches = stretches[(len(stretches) + 1) // 2 :]
+    return sampler
+
+
+def _moves_before(stretch: Stretch, moves: list[OpenMove] | None) -> list[OpenMove] | None:
+    if moves is None:
         return None
-    witness = Witness(stretch, me.seat)
-    if not witness.watch():
-        return None
-    if moves is not None:
-        last_round = -1 if stretch.is_new else stretch.snapshot.round
-        moves = [move for move in moves[-2 * MAX_PICKS_RECALLED :] if move[0] <= last_round][-MOVES_RECALLED:]
-    sampler = DealSampler(stretch, witness, chance, likelihood, moves)
-    return sampler if sampler.begin() else None
+    last_round = -1 if stretch.is_new else stretch.snapshot.round
+    return [move for move in moves[-2 * MAX_PICKS_RECALLED :] if move[0] <= last_round][-MOVES_RECALLED:]
 
 
 def redeal_for_bot(me: Player, key: Word) -> None:

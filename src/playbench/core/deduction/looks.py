@@ -40,10 +40,41 @@ class Look:
                     return position
         return -1
 
+    def holds(self, card: Any) -> bool:
+        """Return whether this is a card, or has it as an item or a field."""
+        mine, its = _describe(self._value, 0), _describe(card, 0)
+        return bool(mine == its or its in _fields_of(mine))
+
     def names(self, card: "Look") -> bool:
-        """Return whether this is a card, holds it, or is one of its fields, as a rank, a suit or a name is."""
-        mine, its = _describe(self._value, 0), _describe(card._value, 0)
-        return bool(mine == its or mine in _fields_of(its) or its in _fields_of(mine))
+        """Return whether this holds a card, or is one of its fields, as a rank, a suit or a name is."""
+        return self.holds(card._value) or card.holds(self._value)
+
+    def said_of(self, player: Player) -> list[Any]:
+        """Return the descriptions of whatever follows a player in some words, or is kept under that player."""
+        return _following(_describe(self._value, 0) if self.is_plain else self._description, player)
+
+
+def is_among(value: Any, descriptions: list[Any]) -> bool:
+    """Return whether a value is one of those that `Look.said_of` has found, itself or as a word of a text."""
+    description = _describe(value, 0)
+    return description in descriptions or (type(value) is int and str(value) in descriptions)
+
+
+def _following(description: Any, player: Player) -> list[Any]:
+    if isinstance(description, str):
+        return [word.strip(".,:;!?") for word in description.partition(player.name)[2].split()]
+    found: list[Any] = []
+    if isinstance(description, (tuple, frozenset)):
+        is_after = False
+        for item in description:
+            if isinstance(description, tuple) and item in (("seat", player.seat), player.name):
+                is_after = True
+            elif is_after and not (isinstance(item, tuple) and item[:1] == ("seat",)):
+                found.append(item)
+            else:
+                is_after = False
+                found += _following(item, player)
+    return found
 
 
 def _fields_of(description: Any) -> list[Any]:

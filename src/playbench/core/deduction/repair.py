@@ -57,10 +57,11 @@ class Repairer:
         chance, routes, cards = self._chance, self._routes, self._cards_read(trial)
         if self._failures.get(trial.reached, 0) % (2 * _FAILURES_A_PHASE) == _FAILURES_A_PHASE:
             routes.drop_constraints_at(self._step_of(trial).time)
-        if trial.followed and chance.happens(0.1):  # the answer may be the card that stays
+        is_of_answers = not cards or trial.has_answered
+        if trial.followed and chance.happens(0.3 if is_of_answers else 0.1):  # it may be the card that stays
             keys[trial.followed[-1 - chance._below(min(4, len(trial.followed)))]] = chance._word()
             return True
-        if trial.unknowns and (not cards or chance.happens(0.3)):
+        if trial.unknowns and (not cards or chance.happens(0.7 if is_of_answers else 0.3)):
             self._redraw(trial, keys)
             return True
         if not cards or chance.happens(0.1):

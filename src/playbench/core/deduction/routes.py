@@ -14,7 +14,7 @@ from playbench.core.chance import Chance
 ANY: Final = -1
 """In place of a kind."""
 
-_MAX_PASSES: Final = 24
+_MAX_PASSES: Final = 16
 _TRIES_A_REPAIR: Final = 10
 _SIDESTEP: Final = 0.3
 """The probability that a repair which gains nothing is kept, to get out of a dead end."""
@@ -58,9 +58,20 @@ class Move:
         """Return whether the card lay in the source at a time."""
         return self.before.time < time <= self.time
 
+    def is_spare(self) -> bool:
+        """Return whether nothing is lost if this move gets another card: it is never shown, or is the wrong one."""
+        last = self
+        while last.after is not None:
+            last = last.after
+        return last.wanted == ANY or last.is_wrong
+
     def meets(self, other: Move) -> bool:
         """Return whether this card and another lay in the same zone at the same time, before these moves."""
         return self.source is other.source and self.before.time < other.time and other.before.time < self.time
+
+
+Exchange = tuple[Move, Move]
+"""Two moves that meet, and are to take each other's card."""
 
 
 class Constraint:
@@ -99,6 +110,8 @@ class Routes:
         self.wrong = 0
         """How many moves are wrong, and how many breaches of constraints there are."""
         self.constraints: list[Constraint] = []
+        self.work = 0
+        """How many moves the directed changes have looked at, by which a search is bounded."""
         self._rerouted: list[Move] = []
         """The moves out of zones to which cards came unseen."""
         self._refuted: list[Constraint] = []
@@ -222,10 +235,7 @@ class Routes:
     def _repair(self, moves: list[Move], kinds: list[int], chance: Chance) -> None:
         """Give one of `moves` a card of some kinds, or else any other, by an exchange somewhere on its route."""
         exchanges = self._exchanges_for(moves, kinds)
-        for _ in range(_TRIES_A_REPAIR):
-            if exchanges:
-                break
-            exchanges = self._make_detour(moves, kinds, chance)
+        self.work += _TRIES_A_REPAIR
         wrong = self.wrong
         best, fewest = 0, wrong + _TRIES_A_REPAIR
         for _ in range(min(_TRIES_A_REPAIR, 2 * len(exchanges) - 1)):
@@ -236,24 +246,47 @@ class Routes:
             if self.wrong < fewest:
                 best, fewest = at, self.wrong
             self._exchange(exchanges[at][0], exchanges[at][1])
-        if exchanges and (fewest == wrong or chance.happens(_SIDESTEP)):
+        if kinds and (not exchanges or chance.happens(0.5)):
+            for one, other in self._way_to_fetch(moves, kinds, chance):
+                self._exchange(one, other)
+        elif exchanges and (fewest == wrong or chance.happens(_SIDESTEP)):
             self._exchange(exchanges[best][0], exchanges[best][1])
 
-    def _make_detour(self, moves: list[Move], kinds: list[int], chance: Chance) -> list[tuple[Move, Move]]:
-        """Try another route for moves whose own meet no card of the kinds. Return the exchanges that it allows."""
-        detours = self._exchanges_for(moves, [])
-        if not detours:
-            return []
-        one, other = chance.pick(detours)
-        self._exchange(one, other)
-        exchanges = self._exchanges_for(moves, kinds)
-        if not exchanges and not chance.happens(_SIDESTEP):
-            self._exchange(one, other)
-        return exchanges
+    def _way_to_fetch(self, moves: list[Move], kinds: list[int], chance: Chance) -> list[Exchange]:
+        """Return some exchanges, one after another, that bring a card of the kinds to one of `moves`; or none.
 
-    def _exchanges_for(self, moves: list[Move], kinds: list[int]) -> list[tuple[Move, Move]]:
+        The search goes back in time. It prefers a spare card, and a way that upsets the fewest that are not.
+        """
+        # Each entry has a move, the move that has its card once the exchanges so far are made, and those exchanges.
+        nearest: list[tuple[Move, Move, list[Exchange]]] = [(move, move, []) for move in moves]
+        further: list[tuple[Move, Move, list[Exchange]]] = []
+        second_best: list[Exchange] = []
+        visited = set(moves)
+        while nearest or further:
+            if not nearest:
+                nearest, further = further, []
+            move, taker, way = nearest.pop(chance._below(len(nearest)))
+            self.work += 1
+            if move.source is None:
+                continue
+            if move.before not in visited:
+                visited.add(move.before)
+                nearest.append((move.before, move.before, way))
+            for other in move.source.departures:
+                if other not in visited and move.meets(other) and other.before.time < taker.time:
+                    visited.add(other)
+                    longer = [*way, (taker, other)]
+                    if other.kind not in kinds:
+                        (nearest if other.is_spare() else further).append((other, taker, longer))
+                    elif other.is_spare():
+                        return longer
+                    elif not second_best:
+                        second_best = longer
+        return second_best
+
+    def _exchanges_for(self, moves: list[Move], kinds: list[int]) -> list[Exchange]:
         """Return each move on the routes up to `moves`, with each move of the kinds that it meets."""
-        exchanges: list[tuple[Move, Move]] = []
+        exchanges: list[Exchange] = []
         for last in moves:
             move = last
             while move.source is not None:

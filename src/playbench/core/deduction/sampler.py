@@ -221,10 +221,10 @@ class DealSampler:
         best = trial = self._try(None, 0.0)
         best_routes, best_keys = routes.save(), self._keys.copy()
         steps = 0
-        while not trial.is_whole and steps < _MAX_REPAIR_STEPS:
+        while not trial.is_whole and steps + routes.work < _MAX_REPAIR_STEPS:
             saved, keys = routes.save(), self._keys.copy()
             has_learned = repairer.learn(trial, self.trials > _TRIALS_BEFORE_GUESSING)
-            steps += _STEPS_A_TRIAL + len(saved) // 2
+            steps += _STEPS_A_TRIAL + len(saved) // 4
             if routes.settle(self._chance) if has_learned else repairer.repair(trial, self._keys):
                 later = self._try(None, 0.0)
                 steps += later.reached

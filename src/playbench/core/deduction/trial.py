@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from playbench.core.chance import Chance, Word
 from playbench.core.decisions import validate_ranges
-from playbench.core.deduction.looks import Look
+from playbench.core.deduction.looks import Look, is_among
 from playbench.core.deduction.witness import ASK, DRAW, MOVE, WORDS, Step, Witness, is_noticed
 from playbench.core.game import Game
 from playbench.core.part import NOBODY, Part, Spot, has_seen
@@ -30,7 +30,7 @@ class Trial(Tracer):
     """Replays with the cards on the witness's present routes, and stops at the first thing that the seat saw otherwise.
 
     Each `Unknown` is drawn from its key in `keys`, which gets one if it has none. But a secret answer with no key is
-    the card that then moves unseen, if that is on offer.
+    the card that moves next, or else what is next said of its player, if that is on offer.
     """
 
     def __init__(
@@ -47,7 +47,7 @@ class Trial(Tracer):
         """How many steps have held."""
         self.is_whole = False
         self.weight = 1.0
-        """The probability of the secret answers that followed the cards, times the likelihood of the open ones."""
+        """The probability of the secret answers that followed the record, times the likelihood of the open ones."""
         self.is_outweighed = False
         """Whether the trial stopped as its weight had fallen below the least that is of use."""
         self.faces: dict[tuple[int, int], int] = {}
@@ -55,7 +55,7 @@ class Trial(Tracer):
         self.unknowns: list[Unknown] = []
         """Those that were drawn from their keys, in order."""
         self.followed: list[Unknown] = []
-        """Those that followed the cards instead."""
+        """Those that followed the record instead."""
         self.is_refused = False
         """Whether the trial stopped at an answer that was not on offer."""
         self.parts_read: list[Part] = []
@@ -77,7 +77,8 @@ class Trial(Tracer):
         self._claimed: list[Step] = []
         """The moves that a secret answer has followed."""
         self._rolls: dict[tuple[int, int], int] = {}
-        self._has_answered = False
+        self.has_answered = False
+        """Whether an answer has come since the rules last read a part."""
         self._lucks = 0
         self._game: Any = None
 
@@ -100,8 +101,8 @@ class Trial(Tracer):
         self.is_whole = True
 
     def read(self, part: Part) -> None:
-        if self._has_answered:
-            self._has_answered, self.parts_read = False, [part]
+        if self.has_answered:
+            self.has_answered, self.parts_read = False, [part]
         elif not self.parts_read or self.parts_read[-1] is not part:
             self.parts_read = [*[other for other in self.parts_read if other is not part], part]
 
@@ -217,15 +218,15 @@ class Trial(Tracer):
     def answer(self, player: Player, name: str, options: list[Any], about: object) -> int:
         at = self._asked.pop(0)
         if self._steps[at].is_secret:
-            pick = self._secret_pick(at, 0, options)
+            pick = self._secret_pick(at, 0, player, options)
         else:
             pick = self._open_pick(at, 0, player, options, about)
-        self._has_answered = True
+        self.has_answered = True
         return pick
 
     def answer_within(self, player: Player, ranges: Any) -> dict[str, float]:
         at, checked = self._asked.pop(0), validate_ranges("", ranges)
-        self._has_answered = True
+        self.has_answered = True
         if self._steps[at].is_secret:
             chance = self._chance_for((_PICK, at, 0))
             return {axis: chance.uniform(low, high) for axis, (low, high) in checked.items()}
@@ -241,14 +242,14 @@ class Trial(Tracer):
         while series.options:
             count = len(series.picked)
             if step.is_secret:
-                series.take(self._secret_pick(at, count, series.options))
+                series.take(self._secret_pick(at, count, player, series.options))
             else:
                 series.take(self._open_pick(at, min(count, len(step.looks) - 1), player, series.options, about))
         player._pick_series = None
         picked = [*series.picked, None]
         if step.looks and not (len(picked) == len(step.looks) and _is_same_offer(step.looks, picked[1:], picked[0])):
             self._refuse_answer(at)
-        self._has_answered = True
+        self.has_answered = True
 
     def _open_pick(self, at: int, count: int, player: Player, options: list[Any], about: object) -> int:
         step = self._steps[at]
@@ -262,7 +263,7 @@ class Trial(Tracer):
             self._weigh(min(likelihood, 1.0) / options.count(options[pick]))
         return pick
 
-    def _secret_pick(self, at: int, count: int, options: list[Any]) -> int:
+    def _secret_pick(self, at: int, count: int, player: Player, options: list[Any]) -> int:
         if not options:
             self._refuse_answer(at)
         unknown = _PICK, at, count
@@ -272,12 +273,16 @@ class Trial(Tracer):
                 pick = -1 if step in self._claimed else self._card_of(step).position_in(options)
                 if pick >= 0:
                     self._claimed.append(step)
-                    return self._follow_cards(unknown, options, pick)
+                    return self._follow(unknown, options, pick)
             if options[-1] is None and count > 0 and any(step in self._claimed for step in moves):
-                return self._follow_cards(unknown, options, len(options) - 1)
+                return self._follow(unknown, options, len(options) - 1)
+            told = self._witness.told_of(at, player) if count == 0 else []
+            for pick in range(len(options) if told else 0):
+                if is_among(options[pick], told):
+                    return self._follow(unknown, options, pick)
         return self._chance_for(unknown)._below(len(options))
 
-    def _follow_cards(self, unknown: Unknown, options: list[Any], pick: int) -> int:
+    def _follow(self, unknown: Unknown, options: list[Any], pick: int) -> int:
         self.followed.append(unknown)
         self._weigh(1 / len(options))
         return pick
@@ -310,11 +315,12 @@ class Trial(Tracer):
         self.stop()
 
     def _blame(self, options: list[Any], answer: Look | None) -> None:
-        """Blame the cards on offer, if the rules chose them out of a hand, and left out the `answer` that it has."""
+        """Blame the cards on offer, if the rules chose them out of a hand that has the card of the `answer` too."""
+        items = options + [item for option in options if isinstance(option, (tuple, list)) for item in option]
         for part in self.parts_read:
             held = part._secrets_known_to(ORACLE)
-            offered = [option for option in options if option is not None and option in held]
-            if len(offered) < len(held) and (answer is None or answer.position_in(held) >= 0):
+            offered = [card for card in held if card in items]
+            if len(offered) < len(held) and (answer is None or any(answer.holds(card) for card in held)):
                 self.culprits += offered
 
 

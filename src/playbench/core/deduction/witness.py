@@ -52,6 +52,8 @@ class Step:
         self.offer: list[Look] | None = None
         """In the seat's own decision: what it was about, and then the options."""
         self.sights: list[Sight] = []
+        self.news: list[Look] = []
+        """The attributes that have changed since they were last seen. A player's has that player before it."""
         self.move: Move | None = None
         """None for a card that the seat never lost sight of."""
         self.holder = -1
@@ -85,6 +87,8 @@ class Witness(Tracer):
         self._asked: list[Step] = []
         self._rolls: dict[tuple[int, int], tuple[int, list[Any]]] = {}
         self._sights: dict[tuple[int, str], Sight] = {}
+        self._has_secret_answers = False
+        self._told: dict[int, list[Any]] = {}
         self._time = 0
         self._is_at_once = False
 
@@ -100,6 +104,18 @@ class Witness(Tracer):
             part._number: [self._kind_of.get(sort_key(one.cards[one.position]), ANY) for one in part._unseen(self.seat)]
             for part in game._parts
         }
+
+    def told_of(self, at: int, player: Player) -> list[Any]:
+        """Return what was said of a player after the secret answer at a step, until their next decision."""
+        if at not in self._told:
+            told: list[Any] = []
+            for step in self.steps[at + 1 :]:
+                for look in step.looks if step.kind == WORDS else step.news:
+                    told += look.said_of(player)
+                if step.kind == ASK and step.subject == player.seat:
+                    break
+            self._told[at] = told
+        return self._told[at]
 
     def reach_present(self, game: Game[Any]) -> None:
         for part in game._parts:
@@ -228,8 +244,9 @@ class Witness(Tracer):
         step.name, step.is_secret = name, secret and player.seat != self.seat
         if player.seat == self.seat:
             step.offer = [Look(about), *[Look(option) for option in options]]
-        step.sights = self._look_round(player.seat == self.seat)
+        self._look_round(step, player.seat == self.seat)
         self._asked.append(step)
+        self._has_secret_answers |= step.is_secret
 
     def answer(self, player: Player, name: str, options: list[Any], about: object) -> int:
         pick, step = super().answer(player, name, options, about), self._asked.pop(0)
@@ -249,10 +266,9 @@ class Witness(Tracer):
         if not step.is_secret:
             step.looks = [Look(item) for item in [*series.picked, None]]
 
-    def _look_round(self, is_own_turn: bool) -> list[Sight]:
-        """Return the attributes of the game and its players. Objects, which are slow to compare, wait for own turns."""
+    def _look_round(self, step: Step, is_own_turn: bool) -> None:
+        """Note the attributes of the game and its players. Objects, which are slow to compare, wait for own turns."""
         game, factory = self._game, self._game._factory
-        sights: list[Sight] = []
         for seat in range(-1, len(game._seated)):
             holder = game if seat < 0 else game._seated[seat]
             for slot, _ in attribute_items(holder):
@@ -266,9 +282,10 @@ class Witness(Tracer):
                     continue
                 if sight is None or not sight[2].fits(value):
                     sight = self._sights[seat, name] = seat, name, Look(value)
+                    if self._has_secret_answers:
+                        step.news.append(sight[2] if seat < 0 else Look((holder, value)))
                 if sight[2].is_plain or is_own_turn:
-                    sights.append(sight)
-        return sights
+                    step.sights.append(sight)
 
     def _step(self, kind: int, subject: int) -> Step:
         self.steps.append(Step(kind, subject, self._time))
