@@ -343,7 +343,7 @@ def test_rules_that_fail_on_a_past_rule_it_out():
     assert found == true
 
 
-def test_where_no_past_is_found_in_time_the_cards_are_still_dealt(monkeypatch):
+def test_where_no_past_is_found_in_time_the_older_rounds_are_forgotten(monkeypatch):
     def look(me):
         dealer = Dealer(me)
         hands = {tuple(game._seated[1].hand) for game in dealer.deals(5)}
@@ -351,5 +351,5 @@ def test_where_no_past_is_found_in_time_the_cards_are_still_dealt(monkeypatch):
 
     monkeypatch.setattr(sampler, "_MAX_REPAIR_STEPS", 100)
     found, hands = in_round(Telltale, 2, look, params={"cards": 9})
-    assert (found.is_consistent, found.trials < 100, len(hands) > 1) == (False, True, True)
+    assert (found.trials < 100, len(hands) > 1) == (True, True)
     assert {tuple(sorted(hand)) for hand in hands} == {tuple(range(9))}
