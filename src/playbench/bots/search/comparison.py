@@ -29,8 +29,11 @@ _BLUFFING_MARGIN: Final = 0.25
 better by this many deviations of their difference, or else the mix would collapse."""
 
 _MIN_DEALS: Final = 3
-_REVIEWS: Final = (0.25, 0.4, 0.55, 0.7, 0.85)
-"""The shares of the budget at which options drop out. None does before the first, lest a rare jackpot go unseen."""
+_HALVINGS: Final = (0.25, 0.4, 0.55, 0.7, 0.85)
+"""The shares of the budget at which the least promising options drop out."""
+_DEALS_BEFORE_REVIEW: Final = 16
+"""From then on, hopeless options drop out too. Not so where the score counts, lest a rare jackpot go unseen."""
+_DOUBT_BY_SURPRISE: Final = 0.3
 
 _FORECAST_DECAY: Final = 0.85
 """As in TD(lambda), the network's forecast at each of the seat's later decisions counts this much of the last."""
@@ -138,17 +141,19 @@ class Comparison:
         rollout = self._rollout
         rollout.habits = {} if notes_habits else None
         left = self._others = self._candidates(max(1, budget.games // _MIN_DEALS - 1), chance)
-        reviews = 0
+        halvings, review = 0, math.inf if rollout.is_for_score else _DEALS_BEFORE_REVIEW
         while left:
             rollout.try_option(self._usual, notes_habits)
             for trial in left:
                 rollout.try_option(trial, False)
-            spent = budget.spent(rollout.played + len(left))
+            deals, spent = len(self._usual.results), budget.spent(rollout.played + len(left))
             if spent >= 1.0:
                 break
-            if reviews < len(_REVIEWS) and spent >= _REVIEWS[reviews]:
-                reviews += 1
-                left = self._review(left, spent, reviews)
+            is_halving = halvings < len(_HALVINGS) and spent >= _HALVINGS[halvings]
+            if is_halving or deals >= review:
+                halvings, review = halvings + is_halving, 1.5 * deals
+                most = math.ceil(len(self._others) ** (1 - halvings / (len(_HALVINGS) + 1)))
+                left = self._hopeful(left, spent)[:most]
         return self._findings()
 
     def _candidates(self, most: int, chance: Chance) -> list[_Trial]:
@@ -163,13 +168,15 @@ class Comparison:
                 trials.append(_Trial(pick, math.log(max(1.0, odds))))
         return trials
 
-    def _review(self, left: list[_Trial], spent: float, reviews: int) -> list[_Trial]:
-        """Return the trials that are worth going on with."""
-        self._judge(left)
-        shrinking = math.sqrt(spent)  # what the rest of the budget will do to the errors
-        hopes = [(trial.gain + _CLEAR * trial.error - shrinking * trial.needed, trial) for trial in left]
-        ranked = sorted([trial for hope, trial in hopes if hope >= 0.0], key=_promise, reverse=True)
-        return ranked[: math.ceil(len(self._others) ** (1 - reviews / (len(_REVIEWS) + 1)))]
+    def _hopeful(self, trials: list[_Trial], spent: float) -> list[_Trial]:
+        """Return the trials that may yet gain what they need, the most promising first."""
+        self._judge(trials)
+        hopeful: list[_Trial] = []
+        for trial in trials:
+            at_best = trial.gain + max(0.0, _CLEAR - _DOUBT_BY_SURPRISE * trial.surprise) * trial.error
+            if at_best > math.sqrt(spent) * trial.needed:  # the rest of the budget will shrink the errors
+                hopeful.append(trial)
+        return sorted(hopeful, key=lambda trial: trial.gain + trial.error - 0.5 * trial.needed, reverse=True)
 
     def _judge(self, trials: list[_Trial]) -> None:
         """Work out the trials' gains over the policy's choice, and what gains they need."""
@@ -229,10 +236,6 @@ class Comparison:
             return math.exp(-0.25 * trial.surprise)
         offered, picked = habits.get(stable_key(self._options[trial.pick]), [0, 0])
         return picked / offered if offered else 0.5
-
-
-def _promise(trial: _Trial) -> float:
-    return trial.gain + trial.error - 0.5 * trial.needed
 
 
 def _mean_and_deviation(values: list[float]) -> tuple[float, float]:
