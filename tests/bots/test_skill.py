@@ -89,7 +89,7 @@ def test_a_level_errs_as_its_policy_might_and_says_so():
 
 @pytest.mark.parametrize(
     ("words", "simulations", "mistakes", "error"),
-    [("easy:100", 100, 0.4, 0), ("easy:mistakes=0.2", 25, 0.2, 0), ("medium:skill=easy", 150, 0.15, 0.3)],
+    [("easy:100", 100, 0.4, 0), ("easy:mistakes=0.2", 25, 0.2, 0), ("medium:skill=easy", 150, 0.12, 0.3)],
 )
 def test_own_arguments_outrank_a_presets(words, simulations, mistakes, error):
     [spec, _] = make_job("pig", bots=words).bots

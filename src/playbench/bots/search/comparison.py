@@ -1,8 +1,8 @@
 """The search for games with luck or secrets: each option is tried on the same deals, and the policy plays on.
 
 Whole games vary far more than two options do, so the option that happens to fare best is seldom the best. The policy's
-choice therefore stands, unless another's lead over it is large enough that such switches, over all the decisions that
-are left, could cost little even if the policy were perfect. Options drop out as in sequential halving.
+choice therefore stands, unless another's gain over it is large enough that such switches, over all the decisions of a
+game, could cost little even if the policy were perfect. Options drop out as in sequential halving.
 """
 
 import math
@@ -17,13 +17,16 @@ from playbench.core.errors import StopRollout
 from playbench.core.internals import factory_of
 from playbench.core.player import Player
 
-_CAUTION: Final = 4.0
-"""A lead must exceed z standard errors. Options that are truly a little worse then cost at most about 0.17 exp(-z**2)
-standard errors each. So z**2 is the log of this times all those errors, which holds the cost to 0.17 over this."""
-_TRUST_IN_PRIORS: Final = 0.5
-_LEAD_WEIGHT: Final = 0.4
-"""The lead tells more from few games than the win does. It yields where the wins alone are clear."""
+_CAUTION: Final = 0.1
+"""If a gain must exceed z standard errors, an option that is truly a little worse costs up to 0.17 exp(-z**2) of them.
+A longer game has more such options, and its real gains are smaller. So z**2 is the log of this, times the error, the
+number of options, and the square of the number of decisions."""
+_MIN_ERRORS: Final = 0.5
 _CLEAR: Final = 2.0
+_TRUST_IN_PRIORS: Final = 0.5
+_LEAD_WEIGHT: Final = 0.7
+"""The lead tells more from few games than the win does. It is left out where the wins alone are clear."""
+_WINS_CLEAR: Final = 3.0
 _BLUFFING_MARGIN: Final = 0.25
 """Moves that are mixed so as not to be read are about equally good. One is left only for another that is clearly
 better by this many deviations of their difference, or else the mix would collapse."""
@@ -38,7 +41,13 @@ _DOUBT_BY_SURPRISE: Final = 0.3
 _FORECAST_DECAY: Final = 0.85
 """As in TD(lambda), the network's forecast at each of the seat's later decisions counts this much of the last."""
 _LAST_FORECAST: Final = 0.2
+_FORECAST_BIAS: Final = 0.01
+"""No number of games averages out the network's own errors, so a gain that rests on forecasts must exceed this."""
+
 _HABITS_NOTED: Final = 3
+_DISLIKE: Final = 0.6
+_LEAST_HABIT: Final = 0.25
+"""Without it, the levels would not differ in a game of few decisions that the policy is sure of."""
 
 
 class PairedRollout(Rollout):
@@ -55,6 +64,7 @@ class PairedRollout(Rollout):
         self._habits_to_note = 0
         self._forecast = 0.0
         self._weight_left = 1.0
+        self._forecast_weights = 0.0
 
     def try_option(self, trial: "_Trial", notes_habits: bool) -> None:
         """Add the game of the next deal to a trial."""
@@ -66,10 +76,15 @@ class PairedRollout(Rollout):
             trial.results.append(self._forecast + self._weight_left * results[self.seat])
         else:
             trial.results.append(self._forecast / (1.0 - self._weight_left) if self._weight_left < 1.0 else None)
+        self._forecast_weights += 1.0 - self._weight_left
         trial.leads.append(float(game.evaluate(self.seat)))
         if self.policy.mast is not None and results is not None and not self.is_for_score:
             self.policy.mast.learn(results)
         factory_of(game).discard(game)
+
+    def forecast_share(self) -> float:
+        """Return how much of the results so far is forecast rather than played out."""
+        return self._forecast_weights / self.played
 
     def pick_option(self, player: Player, name: str, options: list[Any], about: object) -> int:
         if player.seat != self.seat:
@@ -93,10 +108,9 @@ class PairedRollout(Rollout):
             counts[1] += position == pick
 
     def _note_forecast(self) -> None:
-        assert self.policy.network is not None
         is_last = self._weight_left < _LAST_FORECAST
         weight = self._weight_left if is_last else self._weight_left * (1 - _FORECAST_DECAY)
-        self._forecast += weight * self.policy.network.forecast()
+        self._forecast += weight * self.forecast()
         self._weight_left -= weight
         if is_last:
             raise StopRollout
@@ -186,16 +200,19 @@ class Comparison:
             scores = [score for one in everything for score in self._rewards(one, 0.0)]
             self._span = 2.0 * _mean_and_deviation(scores)[1] or 1.0
         weight = 0.0 if self._rollout.is_for_score or self._rollout.has_forecast else _LEAD_WEIGHT
+        bias = _FORECAST_BIAS * self._span * self._rollout.forecast_share()
         results, rewards = self._rewards(self._usual, 0.0), self._rewards(self._usual, weight)
         for trial in trials:
             trial.compare(self._rewards(trial, 0.0), results)
-            if weight and abs(trial.gain) <= _CLEAR * trial.error:
+            if weight and abs(trial.gain) <= _WINS_CLEAR * trial.error:
                 trial.compare(self._rewards(trial, weight), rewards)
-            exposure = _CAUTION * self._outlook.decisions * len(self._others) * trial.error / self._span
-            errors = math.sqrt(math.log(max(1.0, exposure)) + _TRUST_IN_PRIORS * trial.surprise)
-            if self._is_bluffing:
-                errors = max(errors, _CLEAR) + _BLUFFING_MARGIN * math.sqrt(len(trial.results))
-            trial.needed = errors * trial.error
+            trial.needed = self._errors_needed(trial) * trial.error + bias
+
+    def _errors_needed(self, trial: _Trial) -> float:
+        """Return by how many standard errors an option must beat the policy's choice."""
+        exposure = _CAUTION * self._outlook.decisions**2 * len(self._others) * trial.error / self._span
+        errors = math.sqrt(max(_MIN_ERRORS**2, math.log(max(1.0, exposure))) + _TRUST_IN_PRIORS * trial.surprise)
+        return max(errors, _CLEAR) + _BLUFFING_MARGIN * math.sqrt(len(trial.results)) if self._is_bluffing else errors
 
     def _rewards(self, trial: _Trial, lead_weight: float) -> list[float]:
         """Return a trial's results, mixed with its leads on a scale of 0 to 1. The lead stands in for a missing one."""
@@ -231,11 +248,11 @@ class Comparison:
 
     def _habit(self, trial: _Trial) -> float:
         """Return how near the network came to taking an option, or how often a strategy takes it a little later."""
-        habits = self._rollout.habits
-        if self._rollout.policy.network is not None or habits is None:
-            return math.exp(-0.25 * trial.surprise)
-        offered, picked = habits.get(stable_key(self._options[trial.pick]), [0, 0])
-        return picked / offered if offered else 0.5
+        habits, habit = self._rollout.habits, math.exp(-_DISLIKE * trial.surprise)
+        if self._rollout.policy.network is None and habits is not None:
+            offered, picked = habits.get(stable_key(self._options[trial.pick]), [0, 0])
+            habit = picked / offered if offered else 0.5
+        return max(habit, _LEAST_HABIT / self._outlook.decisions**2)
 
 
 def _mean_and_deviation(values: list[float]) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from playbench.bots.search.rewards import score_sign
 from playbench.bots.search.rollout import Outlook
 from playbench.bots.search.tree import TreeSearch
 from playbench.bots.selfplay.bot import SelfPlayBot
+from playbench.core.chance import Word
 from playbench.core.errors import InputError
 from playbench.core.internals import factory_of, game_of, referee_of, series_of
 from playbench.core.options import DONE, PASS
@@ -57,6 +58,7 @@ class MctsBot(Bot):
         self._network: SelfPlayBot | None = None if learned is None else SelfPlayBot(learned=learned)
         self.looks_ahead = True
         self.recalls_moves = self._network is not None and self._network.recalls_moves
+        self._decisions = 0
         self._findings = Findings([], 0, 1.0, False)
         self._choices: list[Any] = []
         self._score_sign = 0.0
@@ -78,6 +80,10 @@ class MctsBot(Bot):
         if not seconds and simulations <= _TRIAL_SIMULATIONS:
             return arguments, 1.0
         return arguments | {"simulations": _TRIAL_SIMULATIONS, "seconds": 0.0}, simulations / _TRIAL_SIMULATIONS
+
+    def begin(self, key: Word) -> None:
+        super().begin(key)
+        self._decisions = 0
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         if len(options) == 1:
@@ -126,7 +132,7 @@ class MctsBot(Bot):
 
     def _outlook(self, me: Player, rollout: PairedRollout) -> Outlook:
         is_of_use = rollout.policy.is_given or factory_of(game_of(me)).spread_of_a_round > 0
-        return rollout.look_around() if is_of_use else Outlook()
+        return rollout.look_around(self._decisions) if is_of_use else Outlook(self._decisions)
 
     def _new_tree(self, me: Player, rollout: PairedRollout, outlook: Outlook) -> TreeSearch:
         tree = TreeSearch(me, self.chance._word(), rollout.policy, self._horizon, outlook)
@@ -136,6 +142,7 @@ class MctsBot(Bot):
     def _conclude(self, me: Player, findings: Findings) -> int:
         """Return the best option, or now and then a plausible mistake, which loses little and is like the policy."""
         referee_of(game_of(me)).heartbeat[0] += findings.games + 1
+        self._decisions += 1
         self._findings, self._score_sign, self._is_mistake = findings, score_sign(game_of(me)), False
         best, others = findings.options[0], findings.options[1:]
         if self._mistakes and self.chance.happens(self._mistakes):

@@ -22,15 +22,15 @@ _MIN_ROUNDS_CUT: Final = 2
 class Outlook:
     """What one imagined game showed of the present decision, and of the rest of the game."""
 
-    def __init__(self) -> None:
+    def __init__(self, decisions_made: int) -> None:
         self.pick = -1
         """The policy's choice, or -1 if it has none."""
         self.point: dict[str, float] | None = None
         """The same, in a continuous decision."""
         self.priors: list[float] = []
         """The probability that the policy gives each option."""
-        self.decisions = 0
-        """How many the seat has left to make, this one included."""
+        self.decisions = decisions_made
+        """How many the seat makes in the whole game."""
         self.rounds = 0
         """How many are to come after this one."""
         self.has_luck = False
@@ -62,9 +62,9 @@ class Rollout(Lookahead):
         self._luck: Word = 0
         self._stopped_at_round = False
 
-    def look_around(self) -> Outlook:
+    def look_around(self, decisions_made: int) -> Outlook:
         """Play one game by the policy alone. It counts for no option."""
-        outlook = self._outlook = Outlook()
+        outlook = self._outlook = Outlook(decisions_made)
         game = self.play_deal(0)
         outlook.rounds = game.round - self._first_round
         outlook.has_luck = outlook.has_luck or _has_luck(game)
@@ -91,6 +91,12 @@ class Rollout(Lookahead):
         if self.is_finished:
             return shares_of(game) if is_contest(game) else None
         return shares_by_score(game, self._temperature) if self._stopped_at_round else None
+
+    def forecast(self) -> float:
+        """Return what the network expects for the seat that it has just decided for."""
+        assert self.policy.network is not None
+        forecast = self.policy.network.forecast()
+        return forecast if self.is_for_score else min(1.0, max(0.0, forecast))
 
     def begin_rollout(self, game: Game[Any]) -> None:
         super().begin_rollout(game)

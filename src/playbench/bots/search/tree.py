@@ -217,7 +217,7 @@ class TreeSearch(Rollout):
         if network is not None:
             node.priors = self._blend(network.probabilities(len(options)))
             if network.has_forecast:
-                self._forecast = self._for_each_seat(player, network.forecast())
+                self._forecast = self._for_each_seat(player, self.forecast())
         elif is_known:
             node.priors = self._blend([float(option == pick) for option in range(len(options))])
         return pick
@@ -226,12 +226,11 @@ class TreeSearch(Rollout):
         even = _EVEN_PRIOR[self.policy.network is not None]
         return [(1.0 - even) * prior + even / len(priors) for prior in priors]
 
-    def _for_each_seat(self, player: Player, forecast: float) -> list[float]:
-        """Return a forecast for the seats on `player`'s side, and for each other side an even part of what is left."""
+    def _for_each_seat(self, player: Player, own: float) -> list[float]:
+        """Return its `own` forecast for the seats on `player`'s side, and for each other side an even part of what is left."""
         players: list[Player] = seated(game_of(player))
         is_shared = self.policy.network is not None and not self.policy.network.has_rivals
         ours = [is_shared or one is player or (one.team is not None and one.team == player.team) for one in players]
-        own = forecast if self.is_for_score else min(1.0, max(0.0, forecast))
         rest = (-own if self.is_for_score else 1.0 - own) * sum(ours) / max(1, len(ours) - sum(ours))
         return [own if is_ours else rest for is_ours in ours]
 
