@@ -127,7 +127,7 @@ class Game(Generic[P]):
         return None
 
     def redeal(self, seat: int) -> None:
-        """Restore what `seat` knows by inference. This is called after all that it cannot see was dealt anew."""
+        """Restore what `seat` knows and a redeal cannot infer. This is called after all else was dealt anew."""
 
     # Decisions.
 

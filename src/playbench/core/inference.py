@@ -15,7 +15,7 @@ from typing import Any, Final
 
 from playbench.core.chance import Chance
 from playbench.core.game import Game
-from playbench.core.part import NOBODY, CardPool, Mix, UnseenCard, has_seen
+from playbench.core.part import NOBODY, CardPool, Mix, Part, UnseenCard, has_seen
 
 _MAX_PROPOSALS: Final = 24
 _MIN_PROPOSALS: Final = 2
@@ -26,7 +26,7 @@ _STEPS_A_DEAL: Final = 300
 
 def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
     """Deal the cards that `seat` has not seen among their places, in keeping with all that it has seen."""
-    for root, places in _unseen_by_root(game, seat).items():
+    for root, places in _unseen_by_root(game._parts, seat).items():
         mixes = [] if root.mixes is None else root.mixes
         skipped = _first_usable(mixes, seat)
         is_dealt = False
@@ -40,41 +40,62 @@ def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
         _keep_mixes_for(seat, mixes, skipped)
 
 
-def infer(game: Game[Any], seat: int, pile: list[Any]) -> tuple[list[Any], list[Any]]:
-    """Return the cards that must be, and the others that may be, among those of `pile` that `seat` has not seen."""
+def infer(game: Game[Any], seat: int, pile: list[Any], parts: list[Part]) -> tuple[list[Any], list[Any]]:
+    """Return the cards that must be, and the others that may be, among those of `pile` that `seat` has not seen.
+
+    `parts` must have all those in which such cards may be.
+    """
     certain: list[Any] = []
     possible: list[Any] = []
-    for root, places in _unseen_by_root(game, seat).items():
+    for root, places in _unseen_by_root(parts, seat).items():
         room = sum(place.cards is pile for place in places)
         if room == 0:
             continue
-        mixes = [] if root.mixes is None else root.mixes
-        graph = _PoolGraph(game, seat, places, mixes, _first_usable(mixes, seat))
-        if not graph.is_consistent:
-            graph = _PoolGraph(game, seat, places, mixes, len(mixes))
-        must, may = graph.infer(pile)
+        if root.mixes:
+            must, may = _graph_of(game, seat, places, root.mixes).infer(pile)
+        else:
+            must, may = _infer_unmixed(game, places, len(places) - room)
         certain += must
         possible += may if len(must) < room else []
     return certain, possible
 
 
+def _infer_unmixed(game: Game[Any], places: list[UnseenCard], elsewhere: int) -> tuple[list[Any], list[Any]]:
+    """Do as `_PoolGraph.infer` does, for a pool that has never mixed and has so many places `elsewhere`."""
+    by_key: dict[str, list[Any]] = {}
+    for place in places:
+        card = place.cards[place.position]
+        by_key.setdefault(game._factory.snapshots.sort_key(card), []).append(card)
+    certain: list[Any] = []
+    possible: list[Any] = []
+    for key in sorted(by_key):
+        for count, card in enumerate(by_key[key]):
+            (certain if count < len(by_key[key]) - elsewhere else possible).append(card)
+    return certain, possible
+
+
+def _graph_of(game: Game[Any], seat: int, places: list[UnseenCard], mixes: list[Mix]) -> _PoolGraph:
+    """Return the graph of the mixes that hold for `seat`, or one without any if those do not add up."""
+    graph = _PoolGraph(game, seat, places, mixes, _first_usable(mixes, seat))
+    return graph if graph.is_consistent else _PoolGraph(game, seat, places, mixes, len(mixes))
+
+
 def pools_known_to(game: Game[Any], seat: int) -> list[tuple[PoolNode, dict[str, Any]]]:
     """Return the pools as `seat` knows them, each after those that feed it, and with a card for each of its keys."""
     pools: list[tuple[PoolNode, dict[str, Any]]] = []
-    for root, places in _unseen_by_root(game, seat).items():
+    for root, places in _unseen_by_root(game._parts, seat).items():
         mixes = [] if root.mixes is None else root.mixes
-        graph = _PoolGraph(
-            game, seat, places, mixes, len(mixes) if _is_one_pool(places) else _first_usable(mixes, seat)
-        )
-        if not graph.is_consistent:
+        if _is_one_pool(places):
             graph = _PoolGraph(game, seat, places, mixes, len(mixes))
+        else:
+            graph = _graph_of(game, seat, places, mixes)
         pools += [(node, graph.any_card) for node in graph.nodes]
     return pools
 
 
 def mixes_hidden_from(game: Game[Any], seat: int) -> list[Mix]:
     """Return the mixes that the cards which `seat` has not seen have been through."""
-    return [mix for root in _unseen_by_root(game, seat) for mix in root.mixes or []]
+    return [mix for root in _unseen_by_root(game._parts, seat) for mix in root.mixes or []]
 
 
 def forget_mixes(game: Game[Any], seat: int) -> None:
@@ -86,7 +107,7 @@ def forget_mixes(game: Game[Any], seat: int) -> None:
 def rearrange_unseen(game: Game[Any], seat: int, rearrange: Callable[[], None], chance: Chance) -> None:
     """Call a function that moves the cards that `seat` has not seen, and rewrite the mixes so that they lead there."""
     graphs: list[tuple[list[Mix], _PoolGraph]] = []
-    for root, places in _unseen_by_root(game, seat).items():
+    for root, places in _unseen_by_root(game._parts, seat).items():
         mixes = [] if root.mixes is None else root.mixes
         skipped = _first_usable(mixes, seat)
         if skipped < len(mixes) and not _is_one_pool(places):
@@ -107,10 +128,10 @@ def _is_one_pool(places: list[UnseenCard]) -> bool:
     return all(place.pool is places[0].pool for place in places)
 
 
-def _unseen_by_root(game: Game[Any], seat: int) -> dict[CardPool, list[UnseenCard]]:
+def _unseen_by_root(parts: list[Part], seat: int) -> dict[CardPool, list[UnseenCard]]:
     """Return the places that `seat` has not seen, in groups between which no card has passed."""
     groups: dict[CardPool, list[UnseenCard]] = {}
-    for part in game._parts:
+    for part in parts:
         for place in part._unseen(seat):
             groups.setdefault(place.pool.root(), []).append(place)
     return groups

@@ -157,11 +157,11 @@ class Hand(Part, Generic[T]):
         """Return the cards that a player, or a seat, is sure are here: those seen, then those that must be."""
         seat = self._seat_of(player)
         seen = self._secrets_known_to(seat)
-        return seen if len(seen) == len(self._cards) else seen + infer(self._game, seat, self._cards)[0]
+        return seen if len(seen) == len(self._cards) else seen + self._infer(seat)[0]
 
     def unseen_by(self, player: Player | int) -> list[T]:
         """Return the cards that, for all a player or a seat knows, may make up the rest. Each copy is listed."""
-        return infer(self._game, self._seat_of(player), self._cards)[1]
+        return self._infer(self._seat_of(player))[1]
 
     # Internals.
 
@@ -186,6 +186,11 @@ class Hand(Part, Generic[T]):
         for receiver, card, seen, pool, unsure in on_the_way:
             receiver._receive(card, seen, pool)
             receiver._unsure |= unsure
+
+    def _infer(self, seat: int) -> tuple[list[T], list[T]]:
+        homes = [pool.home for pool in self._pools]
+        parts = [part for part in self._game._parts if not isinstance(part, Deck) or part in homes]
+        return infer(self._game, seat, self._cards, parts)
 
     def _seat_of(self, player: Player | int) -> int:
         if isinstance(player, Player):

@@ -27,7 +27,10 @@ _STEPS_A_TRIAL: Final = 20
 _SETBACK: Final = 0.1
 """The probability that a repair is kept although the trial then fails sooner."""
 _BURN_IN_STEPS: Final = 1200
-_MIN_BURN_IN, _MAX_BURN_IN = 4, 40
+_MIN_BURN_IN: Final = 4
+_MIN_WEIGHED_BURN_IN: Final = 12
+_MAX_BURN_IN: Final = 40
+"""How many proposals are made before the first deal: as many as replay `_BURN_IN_STEPS`, within these bounds."""
 _WANTED_ACCEPTANCE: Final = 0.3
 _MAX_PROPOSALS_A_DEAL: Final = 3
 _PROPOSALS_A_PROBE: Final = 8
@@ -120,13 +123,14 @@ class DealSampler:
         for _ in range(2):
             self._routes.shuffle(1.0, True, True, self._chance)
         self._held = self._search()
-        needs_burn_in = self.trials > 1 or self._likelihood is not None
+        was_repaired = self.trials > 1
         if self._likelihood is not None:
             weighed = self._try(self._likelihood, 0.0)
             self._held.weight = weighed.weight if weighed.reached >= self._held.reached else 0.0
-        if needs_burn_in:
-            count = _BURN_IN_STEPS // len(self.witness.steps) * (1 if self._likelihood is None else 4)
-            for _ in range(max(_MIN_BURN_IN, min(_MAX_BURN_IN, count))):
+        if was_repaired or self._likelihood is not None:  # otherwise it is a fair sample already
+            count = _BURN_IN_STEPS // len(self.witness.steps) if was_repaired else 0
+            least = _MIN_BURN_IN if self._likelihood is None else _MIN_WEIGHED_BURN_IN
+            for _ in range(max(least, min(_MAX_BURN_IN, count))):
                 self._propose()
         return True
 
