@@ -250,6 +250,10 @@ class _TerminalTable(RecordingReferee):
                 self.keeps_round_log, self.round_log, self._why_no_hints = False, None, str(error)
         return super().play_round(game)
 
+    def begin_log(self, game: Game[Any], is_new: bool) -> None:
+        with redirect_stdout(io.StringIO()):  # this may replay the last round, which has printed it all before
+            super().begin_log(game, is_new)
+
     def answer(self, questions: list[Question]) -> list[Any]:
         picks = [self._ask(one) if one.player.seat == self._seat else self._screen.advice(one)[0] for one in questions]
         self._screen.note(questions, picks)

@@ -54,7 +54,7 @@ class _IllegalMoveError(PlaybenchError):
 
 
 class LiveMatch(MatchState):
-    """A match for a live table: each move gives a new one, which remembers nothing of the rounds before."""
+    """A match for a live table: each move gives a new one, which keeps no history of the rounds before."""
 
     def __init__(self, factory: GameFactory, seed: int, make_bot: Callable[[Any], Bot]) -> None:
         super().__init__(factory, seed, 0, make_bot)
