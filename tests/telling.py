@@ -112,6 +112,25 @@ class Cups(Game):
         return self.round == 6
 
 
+class Duel(Game):
+    """All see how far a die takes the walker. Whether another, with the rival's card, makes a hit is all they hear."""
+
+    steps: int = 0
+
+    def setup(self):
+        deal(self, range(4), 1)
+
+    def play_round(self):
+        player, rival = self.players
+        self.steps += self.chance.roll(2)
+        player.choose("strike", ["yes"])
+        self.announce(self.chance.roll(4) + rival.hand[0] > 3)
+        self.rotate_players()
+
+    def is_over(self):
+        return self.round == 4
+
+
 class Codebreaker(Game):
     """Guess a code. How many digits were right is kept in a plain attribute, and is not announced."""
 

@@ -15,7 +15,7 @@ from redealing import (
     visit_positions,
 )
 from support import near
-from telling import Codebreaker, Cups, Draft, Fireworks, GoFish, Manor, OldMaid, Whist, deal
+from telling import Codebreaker, Cups, Draft, Duel, Fireworks, GoFish, Manor, OldMaid, Whist, deal
 
 import playbench
 from playbench import Game, param
@@ -102,6 +102,16 @@ def test_hidden_dice_are_as_frequent_as_exact_enumeration_says():
     assert distance(found, odds) < 0.1
 
 
+def test_luck_that_is_mixed_with_a_secret_is_as_unknown_as_that():
+    def look(me):
+        hits = {card: (card + 1) / 4 for card in range(4) if card not in me.hand}
+        odds = hits if announcements(me)[0] == "True" else {card: 1 - hit for card, hit in hits.items()}
+        found = Counter(game._seated[1].hand[0] for game in Dealer(me).deals(800))
+        return distance(found, {card: weight / sum(odds.values()) for card, weight in odds.items()})
+
+    assert in_round(Duel, 3, look) < 0.07
+
+
 def test_a_secret_agrees_with_a_plain_attribute_that_has_since_been_overwritten():
     def score(guess, code):
         return sum(one == other for one, other in zip(guess, code, strict=True))
@@ -174,11 +184,18 @@ def test_a_player_who_cannot_see_their_own_hand_knows_where_they_were_told_that_
 
 @pytest.mark.parametrize(
     ("game", "number", "params"),
-    [(Whist, 2, {"ranks": 2}), (Cups, 2, {}), (OldMaid, 3, {"cards": 2}), (GoFish, 2, {"ranks": 4, "suits": 2})],
+    [
+        (Whist, 2, {"ranks": 2}),
+        (Cups, 2, {}),
+        (Duel, 2, {}),
+        (OldMaid, 3, {"cards": 2}),
+        (GoFish, 2, {"ranks": 4, "suits": 2}),
+    ],
 )
 def test_positions_that_look_alike_get_identical_deals(game, number, params):
     def visit(me, decision):
         game, history = me._game, me._game._referee.history
+        seen[me.seat].append(getattr(game, "steps", 0))
         for seat, player in enumerate(game._seated):
             seen[seat].append(to_plain(vars(player), seat))
         if game.round < number:

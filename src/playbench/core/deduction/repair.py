@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from playbench.core.chance import Chance, Word
 from playbench.core.deduction.routes import ANY, Constraint, Move
-from playbench.core.deduction.trial import Trial, Unknown
+from playbench.core.deduction.trial import LUCK, Trial, Unknown
 from playbench.core.deduction.witness import ASK, Step, Witness
 
 _FAILURES_A_PHASE: Final = 12
@@ -57,6 +57,9 @@ class Repairer:
         chance, routes, cards = self._chance, self._routes, self._cards_read(trial)
         if self._failures.get(trial.reached, 0) % (2 * _FAILURES_A_PHASE) == _FAILURES_A_PHASE:
             routes.drop_constraints_at(self._step_of(trial).time)
+        if trial.unknowns and trial.unknowns[-1] == (LUCK, trial.reached, 0) and chance.happens(0.8):
+            keys.pop(trial.unknowns[-1], None)
+            return True
         is_of_answers = not cards or trial.has_answered
         if trial.followed and chance.happens(0.3 if is_of_answers else 0.1):  # it may be the card that stays
             keys[trial.followed[-1 - chance._below(min(4, len(trial.followed)))]] = chance._word()

@@ -21,9 +21,9 @@ Likelihood = Callable[[Player, str, list[Any], object, int], float]
 """Given a player, a decision's name, options and subject, and a pick, returns the probability of that pick."""
 
 Unknown = tuple[int, int, int]
-"""A hidden thing that is no card: a `Roll`, or `_PICK` or `_LUCK` with the number of a step and a count within it."""
+"""A hidden thing that is no card: a `Roll`, or `_PICK` or `LUCK` with the number of a step and a count within it."""
 _PICK: Final = -1
-_LUCK: Final = -2
+LUCK: Final = -2
 
 
 class Trial(Tracer):
@@ -79,13 +79,14 @@ class Trial(Tracer):
         self._rolls: dict[tuple[int, int], int] = {}
         self.has_answered = False
         """Whether an answer has come since the rules last read a part."""
-        self._lucks = 0
+        self._luck = Chance(0)
+        self._luck_for = -1
         self._game: Any = None
 
     def run(self, game: Game[Any], is_new: bool) -> None:
         """Replay a copy of the first snapshot, whose cards lie where the routes begin."""
         self._game = game
-        game.chance = _TrialChance(self, game.chance)
+        game.chance = _TrialChance(self, game.chance._key)
         for part in game._parts:
             for position, faces in part._unseen_values(self._seat):
                 if faces:
@@ -150,18 +151,25 @@ class Trial(Tracer):
     def _card_of(self, step: Step) -> Look:
         return step.looks[0] if step.looks or step.move is None else self._witness.kinds[step.move.kind]
 
-    def luck(self, count: int, drawn: int) -> int:
-        """Return how a draw of the game's chance comes out. It is as it really did, unless it picks a hidden card."""
-        step = self._steps[self.reached]
-        parts = [part for part in self._game._parts if part._number == step.subject] if step.kind == MOVE else []
-        if not parts:
-            return drawn
-        self._lucks += 1
-        unknown, cards = (_LUCK, self.reached, self._lucks), parts[0]._secrets_known_to(ORACLE)
-        if count == len(cards) and unknown not in self._keys:
-            self.followed.append(unknown)
-            return max(0, self._card_of(step).position_in(cards))
-        return self._chance_for(unknown)._below(count) if parts[0]._hides_from(self._seat) else drawn
+    # The game's own luck.
+
+    def luck_below(self, count: int) -> int:
+        """Return a draw of the game's generator. If it picks a card of a hand, that is the card which moves next."""
+        step, unknown = self._steps[self.reached], (LUCK, self.reached, 0)
+        if step.kind == MOVE and unknown not in self._keys:
+            for part in self._game._parts:
+                if part._number == step.subject and count == len(part._secrets_known_to(ORACLE)):
+                    self.followed.append(unknown)
+                    return max(0, self._card_of(step).position_in(part._secrets_known_to(ORACLE)))
+        return self.luck()._below(count)
+
+    def luck(self) -> Chance:
+        """Return the generator that stands for the game's until the next step."""
+        if self._luck_for != self.reached:
+            true = self._steps[self.reached].luck
+            self._luck_for = self.reached
+            self._luck = self._chance_for((LUCK, self.reached, 0)) if true is None else Chance(true)
+        return self._luck
 
     # Dice, secrets and announcements.
 
@@ -213,7 +221,6 @@ class Trial(Tracer):
             self.stop()
         self._asked.append(self.reached)
         self.reached += 1
-        self._lucks = 0
 
     def answer(self, player: Player, name: str, options: list[Any], about: object) -> int:
         at = self._asked.pop(0)
@@ -327,13 +334,15 @@ class Trial(Tracer):
 class _TrialChance(Chance):
     """The game's own generator in a trial."""
 
-    def __init__(self, trial: Trial, true: Chance) -> None:
-        super().__init__(true._key)
-        self._state = true._state
+    def __init__(self, trial: Trial, key: Word) -> None:
+        super().__init__(key)
         self._trial = trial
 
     def _below(self, count: Word) -> int:
-        return self._trial.luck(count, super()._below(count))
+        return self._trial.luck_below(count)
+
+    def random(self) -> float:
+        return self._trial.luck().random()
 
 
 def _goes_to(step: Step, target: Spot | None) -> bool:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Any, Final
 
+from playbench.core.chance import Word
 from playbench.core.declarations import TRACKER_PREFIX
 from playbench.core.deduction.looks import Look
 from playbench.core.deduction.routes import ANY, Move, Routes, Zone
@@ -42,6 +43,11 @@ class Step:
         """The seat that is asked, or the number of the part that a card leaves."""
         self.time = time
         """On the clock of the `Routes`."""
+        self.luck: Word | None = None
+        """The state of the game's generator after the step before, if luck has since been drawn in the open.
+
+        Luck that is mixed with a secret may be as hidden as that is, so a trial must not use what it really was.
+        """
         self.name = ""
         self.looks: list[Look] = []
         """The card, the words, or what was answered, if the seat saw that."""
@@ -89,6 +95,11 @@ class Witness(Tracer):
         self._sights: dict[tuple[int, str], Sight] = {}
         self._has_secret_answers = False
         self._told: dict[int, list[Any]] = {}
+        self._luck: Word = self._game.chance._state
+        self._has_read = False
+        """Whether the rules have had something that is hidden from the seat, since the last step."""
+        self._luck_on_table: Word | None = None
+        """The generator's state when they first had, if its luck had changed an attribute by then."""
         self._time = 0
         self._is_at_once = False
 
@@ -148,6 +159,14 @@ class Witness(Tracer):
             ]
             for position, faces in part._unseen_values(self.seat):
                 self.roll(part, position, faces, None, 0)
+
+    def begin_round(self, game: Game[Any]) -> None:
+        self._has_read = self._has_read and game.chance._state != self._luck
+
+    def read(self, part: Part) -> None:
+        if not self._has_read and part._hides_from(self.seat):
+            self._has_read, luck = True, self._game.chance._state
+            self._luck_on_table = luck if luck != self._luck and self._has_table_changed() else None
 
     # Cards.
 
@@ -249,22 +268,32 @@ class Witness(Tracer):
         self._has_secret_answers |= step.is_secret
 
     def answer(self, player: Player, name: str, options: list[Any], about: object) -> int:
-        pick, step = super().answer(player, name, options, about), self._asked.pop(0)
+        pick, step = super().answer(player, name, options, about), self._answered()
         if not step.is_secret:
             step.looks = [Look(options[pick])]
         return pick
 
     def answer_within(self, player: Player, ranges: Any) -> dict[str, float]:
-        point, step = super().answer_within(player, ranges), self._asked.pop(0)
+        point, step = super().answer_within(player, ranges), self._answered()
         if not step.is_secret:
             step.point = point.copy()
         return point
 
     def answer_series(self, player: Player, name: str, series: PickSeries, about: object) -> None:
         super().answer_series(player, name, series, about)
-        step = self._asked.pop(0)
+        step = self._answered()
         if not step.is_secret:
             step.looks = [Look(item) for item in [*series.picked, None]]
+
+    def _answered(self) -> Step:
+        step = self._asked.pop(0)
+        self._has_read |= step.is_secret
+        return step
+
+    def _has_table_changed(self) -> bool:
+        before = self._sights.copy()
+        self._look_round(Step(ASK, self.seat, self._time), True)
+        return any(self._sights[name][2] is not before[name][2] for name in before)
 
     def _look_round(self, step: Step, is_own_turn: bool) -> None:
         """Note the attributes of the game and its players. Objects, which are slow to compare, wait for own turns."""
@@ -288,8 +317,13 @@ class Witness(Tracer):
                     step.sights.append(sight)
 
     def _step(self, kind: int, subject: int) -> Step:
-        self.steps.append(Step(kind, subject, self._time))
-        return self.steps[-1]
+        step, luck = Step(kind, subject, self._time), self._game.chance._state
+        was_read_for_options = kind == ASK and luck == self._luck_on_table and not self._has_table_changed()
+        if luck != self._luck and (was_read_for_options or not self._has_read):
+            step.luck = self._luck
+        self._luck, self._luck_on_table, self._has_read = luck, None, False
+        self.steps.append(step)
+        return step
 
 
 def is_noticed(seat: int, source: Spot, target: Spot | None, seen_after: int) -> bool:
