@@ -94,6 +94,8 @@ class Witness(Tracer):
         self._rolls: dict[tuple[int, int], tuple[int, list[Any]]] = {}
         self._sights: dict[tuple[int, str], Sight] = {}
         self._has_secret_answers = False
+        self._may_differ = len(stretch.snapshot._factory.secret_parameters) > 0
+        """Whether the rules have had anything that is hidden from the seat. Until then, all pasts look the same."""
         self._told: dict[int, list[Any]] = {}
         self._luck: Word = self._game.chance._state
         self._has_read = False
@@ -165,7 +167,7 @@ class Witness(Tracer):
 
     def read(self, part: Part) -> None:
         if not self._has_read and part._hides_from(self.seat):
-            self._has_read, luck = True, self._game.chance._state
+            self._has_read, self._may_differ, luck = True, True, self._game.chance._state
             self._luck_on_table = luck if luck != self._luck and self._has_table_changed() else None
 
     # Cards.
@@ -263,9 +265,11 @@ class Witness(Tracer):
         step.name, step.is_secret = name, secret and player.seat != self.seat
         if player.seat == self.seat:
             step.offer = [Look(about), *[Look(option) for option in options]]
-        self._look_round(step, player.seat == self.seat)
+        if self._may_differ:
+            self._look_round(step, player.seat == self.seat)
         self._asked.append(step)
         self._has_secret_answers |= step.is_secret
+        self._may_differ |= step.is_secret
 
     def answer(self, player: Player, name: str, options: list[Any], about: object) -> int:
         pick, step = super().answer(player, name, options, about), self._answered()
