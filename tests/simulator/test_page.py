@@ -224,9 +224,9 @@ def test_saved_rules_are_played_to_the_same_place_and_faults_are_placed(visit, p
 def test_two_cottages_are_still_built_after_libreoffice_has_saved_their_points(visit, project, tmp_path):
     need(soffice := shutil.which("soffice"), "LibreOffice")
     page = visit("/simulator?game=town&bot=you&bot=default&seed=1")
-    expect(page.locator("#own .card", has_text="Cottage")).to_have_count(2)  # equal options, which share a button
+    expect(page.locator("#own .card", has_text="Cottage")).to_have_count(2)
     for move in (2, 4):
-        page.locator("#choices").get_by_role("button", name="Cottage").click()
+        page.locator("#own").get_by_role("button", name="Cottage").first.click()
         at_move(page, move)
     page.get_by_label("To the start").click()  # the moves that lie ahead are kept too
 
@@ -239,7 +239,7 @@ def test_two_cottages_are_still_built_after_libreoffice_has_saved_their_points(v
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     save = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", project.folder, tmp_path / "town.xlsx"]
     subprocess.run(save, check=True, capture_output=True, timeout=120)
-    expect(page.locator("#simulator:not(.is-stale) #own")).to_contain_text(re.compile(r"Cottage1\s*cost3\s*points"))
+    expect(page.locator("#simulator:not(.is-stale) #own")).to_contain_text(re.compile(r"Cottage3\s*points"))
     expect(page.locator("#counter")).to_have_text("Move 0 of 3+")
     page.get_by_label("Move", exact=True).fill("3")
     expect(page.locator("#own .score")).to_have_text("6")

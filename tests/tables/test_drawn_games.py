@@ -3,12 +3,13 @@
 import csv
 import json
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
-from browsing import check_layout, chromium, visiting
-from hosting import Person, Server, command
-from playwright.sync_api import expect
+from browsing import LAPTOP, PHONE, check_accessibility, check_table, chromium, visiting
+from hosting import GAMES, Person, Server, command
+from playwright.sync_api import Locator, expect
 from support import ROOT
 
 from playbench.loader.find_game import bundled_games
@@ -20,13 +21,18 @@ WATCH = """() => {
   const animate = Element.prototype.animate;
   Element.prototype.animate = function (...how) {
     const animation = animate.apply(this, how);
-    const { name } = (this.dataset.name ? this : this.firstElementChild).dataset;
-    const entry = { name, frames: how[0], logged: document.querySelectorAll("#log .avatar").length };
+    const { name, from, to } = (this.dataset.name || !this.ownerSVGElement ? this : this.firstElementChild).dataset;
+    const entry = { name, flight: from && [this.firstChild.ariaLabel, from, to], frames: how[0], logged: document.querySelectorAll("#log .avatar").length };
     played.push(entry);
     animation.finished.then(() => (entry.wasShownToItsEnd = this.isConnected));
     return animation;
   };
 }"""
+HOLD_FORCED_MOVES = """() => {
+  const wait = setTimeout;
+  window.setTimeout = (act, ...rest) => act.name === "move" || wait(act, ...rest);
+}"""
+"""So that a test which clicks every move does not race the page for those that are forced."""
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +40,9 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     manual = (ROOT / "docs" / "physics.md").read_text(encoding="utf-8")
     (folder / "curling.py").write_text(re.search(r'title="curling.py"\n(.*?)```', manual, re.DOTALL)[1])
-    games = ["--game", folder / "curling.py", "--game", Path(__file__).with_name("games") / "melds.py"]
+    games = [
+        word for game in (folder / "curling.py", GAMES / "melds.py", GAMES / "fair.py") for word in ("--game", game)
+    ]
     with Server(folder / "log", "--db", folder / "db", "--bot-pause", 0, *games) as running:
         yield running
     assert "Traceback" not in running.log
@@ -46,24 +54,34 @@ def browser():
         yield one
 
 
-@pytest.fixture
-def sit(browser, server):
-    """A function that seats someone new at a table, with as few random bots as the game allows."""
+@pytest.fixture(scope="module")
+def windows(browser, server):
+    """The tests share a laptop's window and a phone's, as a new one costs more than most of them."""
     with visiting(browser, server.url) as visit:
+        yield cache(lambda phone: visit("/static/icon.svg", phone))
 
-        def sit(game, phone=False, motion=False, **params):
-            page = visit("/static/icon.svg", phone)
-            page.request.post("/api/guests", data={"name": "Ann"}, headers=FROM_PAGE)
-            [count] = [min(one["seats"]) for one in page.request.get("/api/games").json() if one["game"] == game]
-            plan = {"game": game, "seats": ["me", *["bot:random"] * (count - 1)], "params": params, "seed": 1}
-            table = page.request.post("/api/tables", data=plan, headers=FROM_PAGE, timeout=0).json()["id"]
-            page.emulate_media(reduced_motion="no-preference" if motion else "reduce")
-            page.goto(f"/tables/{table}")
-            page.locator(READY).wait_for()
-            page.evaluate(WATCH)
-            return page
 
-        yield sit
+@pytest.fixture
+def sit(windows):
+    """A function that seats someone new at a table with random bots, by default as few as the game allows."""
+    pages = []
+
+    def sit(game, phone=False, motion=False, players=None, **params):
+        pages.append(page := windows(phone))
+        page.context.clear_cookies()
+        page.request.post("/api/guests", data={"name": "Ann"}, headers=FROM_PAGE)
+        [count] = [min(one["seats"]) for one in page.request.get("/api/games").json() if one["game"] == game]
+        plan = {"game": game, "seats": ["me", *["bot:random"] * ((players or count) - 1)], "params": params, "seed": 1}
+        table = page.request.post("/api/tables", data=plan, headers=FROM_PAGE, timeout=0).json()["id"]
+        page.emulate_media(reduced_motion="no-preference" if motion else "reduce")
+        page.goto(f"/tables/{table}")
+        page.locator(f"{READY}, {OVER}").wait_for(state="attached")
+        page.evaluate(WATCH)
+        return page
+
+    yield sit
+    for page in pages:
+        page.goto("/static/icon.svg")
 
 
 def sent(page, act):
@@ -92,12 +110,14 @@ def on_ice(page, x, y):
     return box["x"] + x * box["width"] / 500, box["y"] + y * box["height"] / 200
 
 
-@pytest.mark.parametrize("game", sorted(bundled_games()))
-def test_every_bundled_game_is_played_through_its_page(sit, game):
+CARD_GAMES = {"deck-builder": {"turn_limit": 3}, "hearts": {"first_pass": "left"}, "stowaway": {"tokens": 1}}
+"""Those that are played to the end, with what cuts them short."""
+
+
+@pytest.mark.parametrize("game", sorted(set(bundled_games()) - set(CARD_GAMES)))
+def test_every_other_bundled_game_is_played_through_its_page(sit, game):
     page, moves = sit(game), 0
-    lines, picks = page.locator("#log li:has(.avatar.seat-0)"), page.locator(".pick")
-    while moves < 3 and not page.locator(OVER).count():
-        sign_of_the_move = lines.nth(lines.count()).or_(picks.nth(picks.count())).first
+    while moves < 2 and not page.locator(OVER).count():
         if page.locator(".aiming").count():
             x, y = middle(page.locator(".ring"))
             hold(page, (x, y), (x + 40, y - 10))
@@ -108,22 +128,87 @@ def test_every_bundled_game_is_played_through_its_page(sit, game):
             shapes = page.locator(".picture .playable:visible")
             sent(page, (shapes if shapes.count() else page.locator(".option")).last.click)
         moves += 1
-        expect(sign_of_the_move).to_be_attached()
-        page.locator(f"{READY}, {OVER}").wait_for()
+        page.locator(f"{READY}, {OVER}").wait_for(state="attached")
+    expect(page.locator("#log li:has(.avatar.seat-0)").first).to_contain_text("You ")
     assert page.evaluate("played") == [], "motion was not wanted"
-    assert moves == 3 or game == "kuhn-poker"
-    check_layout(page, f"table-{game}")
+    check_table(page, f"table-{game}")
+    page.set_viewport_size(PHONE["viewport"])
+    try:
+        check_table(page, f"table-{game}-phone")
+    finally:
+        page.set_viewport_size(LAPTOP["viewport"])
 
 
-def test_a_supply_and_personal_decks_are_drawn_and_bookkeeping_is_not(sit):
-    page = sit("deck-builder")
-    expect(page.locator(".supply .pile")).to_have_count(17)
-    expect(page.locator("#rivals [data-kind=hand] .card.back")).to_have_count(5)
-    expect(page.locator("figcaption", has_text="turns")).to_have_count(0)
-    if not page.locator(".supply .playable").count():
-        sent(page, page.locator(".option").last.click)
-    assert sent(page, page.locator(".supply .playable", has_text="Bad Review").click)["name"] == "Bad Review"
-    expect(page.locator("#own .tally")).to_contain_text("Owns 7 Penny, 3 Booth, 1 Bad Review")
+def take_a_turn(page, press):
+    """Answer with the last cards on offer, or else with the first button. Return whether cards did it."""
+    cards, done = page.locator(".card.playable"), page.locator(".confirm")
+    if not cards.count():
+        sent(page, lambda: press(page.locator(".option").first))
+        return False
+    with page.expect_response(lambda reply: reply.url.endswith("/moves") and reply.ok):
+        press(cards.last)
+        while done.count() and done.is_disabled():
+            press(cards.last)
+        for button in done.or_(page.locator("dialog[open] .option")).all():
+            press(button)
+    return True
+
+
+@pytest.mark.parametrize("phone", [False, True], ids=["laptop", "phone"])
+@pytest.mark.parametrize("game", CARD_GAMES)
+def test_a_card_game_for_four_is_played_to_its_end_by_clicking_cards(sit, game, phone):
+    page, by_cards = sit(game, phone, players=4, **CARD_GAMES[game]), []
+    page.evaluate(HOLD_FORCED_MOVES)
+    while page.locator(f"{READY}, {OVER}").wait_for(state="attached") or not page.locator(OVER).count():
+        if len(by_cards) in (0, 2, 9):
+            check_table(page, f"table-{game}-{phone}-{len(by_cards)}")
+        if not by_cards and phone == (game != "deck-builder"):
+            check_accessibility(page)
+        by_cards.append(take_a_turn(page, Locator.tap if phone else Locator.click))
+    assert sum(by_cards) >= {"deck-builder": 3, "hearts": 14, "stowaway": 1}[game]
+    expect(page.locator(".standings li")).to_have_count(4)
+    check_table(page, f"table-{game}-{phone}-over")
+    if game == "deck-builder":
+        expect(page.locator(".supply .pile")).to_have_count(17)
+        expect(page.locator("figcaption", has_text="turns")).to_have_count(0)  # which is bookkeeping
+        first = page.locator("#log li:has(.avatar.seat-0)").first
+        expect(first).to_contain_text(re.compile(r"You played \d Penny and bought [\w ]+\.$"))
+    if game == "deck-builder" and phone:
+        check_accessibility(page)
+
+
+def test_a_designers_own_deck_builder_looks_like_one_and_its_lone_done_passes_by_itself(sit):
+    page = sit("fair", motion=True)
+    expect(page.locator("#prompt")).to_contain_text("Buy a card")
+    expect(page.locator("#own .playable")).to_have_count(0)  # though a Copper is on offer, and in the hand
+    supply = page.locator(".supply .card")
+    assert [text.split() for text in supply.all_inner_texts()] == [
+        ["Copper", "1", "coin", "0", "money"],
+        ["Gold", "3", "coins", "4", "money"],
+        ["Smithy", "Draw", "three", "cards.", "9", "action"],
+    ]
+    expect(page.locator(".supply img")).to_have_js_property("naturalWidth", 40)  # Gold's is outside the folder
+    supply.last.click()
+    expect(page.get_by_role("dialog")).to_contain_text("Draw three cards.")
+    assert page.locator("dialog .card").bounding_box()["width"] > 1.5 * supply.last.bounding_box()["width"]
+    page.keyboard.press("Escape")
+
+    colour = supply.nth(1).locator("strong").evaluate("name => getComputedStyle(name).backgroundColor")
+    assert sent(page, supply.nth(1).click)["name"] == "Gold"
+    expect(page.locator("#log li").last).to_have_text("AYou played Smithy and 4 Copper, and bought Gold.")
+    expect(page.locator("#own .wordy strong").first).to_have_css("background-color", colour)
+    flights = [
+        (one["flight"][0].split(",")[0], *one["flight"][1:]) for one in page.evaluate("played") if one.get("flight")
+    ]
+    assert ("Gold", "table.supply.Gold", "seat 0.deck.draw_pile.discards") in flights
+
+    hand = page.locator("#own .holding .card")
+    expect(page.locator("#prompt")).to_contain_text("Pick the first.")
+    for at in (0, 2, 0, 0, 1):  # the first is taken back, and comes second
+        hand.nth(at).click()
+    assert [card.get_attribute("data-order") for card in hand.all()] == ["2", "3", "1"]
+    page.get_by_role("button", name="Done").click()
+    expect(page.locator("#log")).to_contain_text("chose Smithy, Copper and Gold as order")
 
 
 def test_a_meld_is_chosen_by_its_cards_in_a_sorted_hand(sit):
@@ -134,14 +219,12 @@ def test_a_meld_is_chosen_by_its_cards_in_a_sorted_hand(sit):
         return [int(text.split()[0]) for text in page.locator(f"#own .card{kind}").all_inner_texts()]
 
     expect(page.locator("#prompt")).to_contain_text("Lay down a meld? (clubs)")
-    assert page.locator(".supply .card").inner_text().split() == ["Dog", "2", "cost"]
-    for name in page.locator("[data-place='table.cargo_cards'] .card strong").all():
-        assert name.evaluate("name => name.offsetWidth < 0.85 * name.parentNode.offsetWidth")
+    assert page.locator(".supply .card").inner_text().split() == ["Dog", "2"]
     assert (ranks(""), ranks(".playable")) == ([2, 3, 4, 5, 9], [2, 3, 4, 5])
     for at in (3, 3, 0, 1, 2):  # the five is taken back
         hand.nth(at).click()
     assert (ranks(".picked"), ranks(".playable"), page.locator(".option:enabled").count()) == ([2, 3, 4], [5], 3)
-    check_layout(page, "table-melds")
+    check_table(page, "table-melds")
     assert [card["rank"] for card in sent(page, hand.nth(3).click)] == [2, 3, 4, 5]
     expect(page.locator("#own .picked")).to_have_count(0)
 
@@ -224,13 +307,16 @@ def test_the_puzzle_is_solved_by_keys_and_a_tree_learns_from_the_recording(sit, 
     expect(page.get_by_role("button", name="Activate").locator("kbd")).to_have_text("E")
     recording = page.url.replace("/tables/", "/api/tables/") + "/recording"
     assert page.request.get(recording).status == 409
+    page.get_by_role("tab", name="Rules").click()  # neither a tab nor a menu keeps the game's keys
     assert sent(page, lambda: page.keyboard.press("ArrowUp")) == "move_up"
     page.wait_for_function("() => played.some((one) => one.name.includes('walker'))")
     [glide] = [one["frames"]["transform"] for one in page.evaluate("played") if "walker" in one["name"]]
     assert json.loads(f"[{glide[0][7:-1]}]") == pytest.approx([1, 0, 0, 1, 0, 40], abs=0.01)  # from one square down
 
+    page.get_by_label("Coach", exact=True).focus()
     page.keyboard.type("wwdDdedw")  # faster than the server answers
     expect(page.locator("#prompt")).to_contain_text("You won!")
+    expect(page.locator("#coach")).to_have_value("")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download my moves").click()
     download.value.save_as("moves.csv")

@@ -5,10 +5,11 @@ import time
 from contextlib import suppress
 
 import pytest
-from browsing import check_layout, chromium, visiting
+from browsing import PHONE, check_layout, chromium, visiting
 from hosting import GAMES, PASSWORD, Server, npm_edition
 from playwright.sync_api import TimeoutError as Overdue
 from playwright.sync_api import expect
+from support import wait_until
 
 from playbench.server.settings import Settings
 from playbench.tables.service import TableService
@@ -120,8 +121,8 @@ def test_harbour_is_finished_by_clicking_what_the_coach_marks(visit):
             ann.locator(".picture .advised").first.click()
         clicks += 1
     assert clicks >= 8
-    suggested = ann.locator("#log li", has=ann.locator("b", has_text="Ann"))
-    expect(suggested).to_have_count(clicks)
+    log = ann.request.get(ann.url.replace("/tables/", "/api/tables/") + "/log").json()
+    assert sum(entry.get("seat") == 0 for entry in log) >= clicks
 
 
 def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outlives_a_restart(visit, server):
@@ -133,7 +134,7 @@ def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outli
         expect(ann.locator("#rivals").get_by_label("a hidden card: deck")).to_have_count(4 - number)
         check_layout(ann, "voyage")
         for decision, piece in [("hire", "#own .card"), ("sail", ".space"), ("buy", "[data-kind=market] .card")]:
-            ann.locator(f"#dock:has-text('{decision}') {OPTION}").first.wait_for()
+            ann.locator(f"#dock:has-text('{decision}') #choices:not([aria-busy])").wait_for(state="attached")
             expect(ann.locator("[data-kind=many] .card.playable")).to_have_count(0)  # the roster's are only alike
             with moving(ann):
                 ann.locator(f"{piece}.playable").last.click()
@@ -146,8 +147,8 @@ def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outli
             expect(ann.locator("#banner")).to_be_hidden()
         ann.keyboard.press("Enter")
     ann.locator(OVER).wait_for()
-    expect(ann.locator("#log li", has_text="Ann aim: angle 72.5")).to_have_count(2)
-    expect(ann.locator("#log li", has_text="Ann buy: <b>Rum</b>")).to_have_count(2)
+    expect(ann.locator("#log li", has_text="aimed angle 72.5")).to_have_count(2)
+    expect(ann.locator("#log li:has(.seat-0)", has_text="bought <b>Rum</b>")).to_have_count(2)
     assert [ann.locator(piece).count() for piece in (".die", ".track li", ".space", ".pawn")] == [2, 8, 9, 2]
 
 
@@ -168,9 +169,32 @@ def test_several_are_picked_from_their_source_and_a_reaction_names_nobody(visit)
         with moving(bob):
             bob.locator(OPTION, has_text=name).first.click()
     expect(ann.locator("#prompt")).to_have_text("Waiting for reactions…")
-    expect(bob.locator(OPTION)).to_have_text(["1Shield", "2Pass"])
+    expect(bob.locator(".card.playable")).to_have_text("Shield")
     bob.get_by_role("button", name="Pass").tap()
     expect(bob.locator(OPTION)).to_have_text([re.compile("Left"), re.compile("Right")])
+
+
+def test_notes_outlast_a_reload_the_form_outlasts_back_and_a_closed_table_says_so(visit):
+    ann = visit("/games/no-thanks")
+    start_table(ann, "open", "open", "open", "open")
+    table = ann.url
+    ann.go_back()
+    expect(ann.get_by_label("Players")).to_have_value("5")
+    expect(ann.locator("#seat-choices > *")).to_have_count(5)
+
+    ann.goto(table)
+    ann.get_by_role("tab", name="Notes").click()
+    ann.get_by_label("Your notes").fill("Bob never takes.")
+    ann.reload()
+    wait_until(lambda: ann.request.get(table.replace("/tables/", "/api/tables/") + "/notes").json()["text"])
+    ann.get_by_role("tab", name="Notes").click()
+    expect(ann.get_by_label("Your notes")).to_have_value("Bob never takes.")
+
+    ann.set_viewport_size(PHONE["viewport"])
+    expect(ann.get_by_role("link", name="Playbench")).to_be_visible()
+    ann.request.post(table.replace("/tables/", "/api/tables/") + "/leave", headers={"X-Playbench-Page": "1"})
+    expect(ann.locator("#prompt")).to_have_text("This table has been closed.")
+    expect(ann.locator(".seat, #choices *")).to_have_count(0)
 
 
 def drag(page, card, place):

@@ -18,6 +18,7 @@ from playbench.server.accounts import User
 from playbench.server.errors import ForbiddenError, NotFoundError
 from playbench.server.text import media_type_of
 from playbench.simulator.service import Simulator
+from playbench.tables.engines.base import Edition
 from playbench.tables.model import Table
 from playbench.tables.ratings import leaders, ratings_of
 from playbench.web.api.lobby import game_as_json
@@ -84,8 +85,13 @@ def table(id: str, request: Request, context: Context) -> Response:
         context.optional_user(),
         id=id,
         game=game_as_json(edition),
+        art={"effects": edition.entry.get("effects", {}), "pictures": _picture_addresses(edition)},
         url=context.service.settings.url,
     )
+
+
+def _picture_addresses(edition: Edition) -> dict[str, str]:
+    return {name: f"/editions/{edition.id}/pictures/{at}" for at, name in enumerate(edition.entry.get("pictures", {}))}
 
 
 @router.get("/account")
@@ -126,7 +132,7 @@ def _listings(context: RequestContext, user: User | None, tables: list[Table]) -
     return [context.service.views.listing(table, user) for table in tables]
 
 
-# An npm game's viewer. It is sandboxed even if opened alone, and can reach nothing but its own files.
+# An edition's files: an npm game's viewer, and the pictures on cards. Each is sandboxed even if opened alone.
 
 
 viewer_router = APIRouter(prefix="/editions/{edition}", include_in_schema=False)
@@ -156,3 +162,15 @@ def viewer_file(edition: str, name: str, context: Context) -> Response:
             headers = _SANDBOX | {"cache-control": "max-age=31536000, immutable"}
             return FileResponse(file, headers=headers, media_type=media_type_of(file))
     raise NotFoundError("The viewer has no such file.")
+
+
+@viewer_router.get("/pictures/{number}")
+def card_picture(edition: str, number: int, context: Context) -> Response:
+    library = context.service.library
+    files = list(library.engine(edition).edition.entry.get("pictures", {}).values())
+    if number not in range(len(files)):
+        raise NotFoundError("The game has no such picture.")
+    file = library.folder(edition) / files[number]
+    policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+    headers = {"content-security-policy": policy, "cache-control": "max-age=31536000, immutable"}
+    return FileResponse(file, headers=headers, media_type=media_type_of(file))

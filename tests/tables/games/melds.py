@@ -7,7 +7,6 @@ class Melds(Game):
     """Lay down a run, or pass."""
 
     seats = 1
-    cargo_cards: list[str] = ["Rum", "Mum"]
 
     def setup(self):
         self.shop = Supply([Record(name="Dog", cost=2, stock=3)])

@@ -1,5 +1,6 @@
 """A game as frames for the page, and the moves of the person who plays there."""
 
+import base64
 import json
 from collections.abc import Callable
 from typing import Any
@@ -20,14 +21,17 @@ from playbench.core.text import describe_outcome
 from playbench.core.view import draw_for_all, positions
 from playbench.learning.examples import Example
 from playbench.learning.trees import ExampleCollector
+from playbench.loader.card_art import card_faces, effect_texts, picture_files
 from playbench.loader.job import Job
 from playbench.parts.board import Board
 from playbench.playtest.spectator import Level, Spectator
+from playbench.server.text import media_type_of
 from playbench.simulator.requests import MAX_MOVES, YOU, Play
 from playbench.simulator.worker.mailbox import Mailbox, RequestConfig
 
 _MAX_BYTES = 200_000_000
 _MAX_FRAME_BYTES = 10_000_000
+_MAX_PICTURE_BYTES = 5_000_000
 _MAX_ANNOUNCED = 4
 
 
@@ -61,6 +65,7 @@ class PageSpectator(Spectator):
             frame["boards"] = {
                 name: to_plain(value) for name, value in prepared if isinstance(value, Board) and name[0] != "_"
             }
+            frame["art"] = _art_of(self._job) | {"faces": card_faces(self._factory, game)}
         if self._is_over:
             winners, _ = winners_of(game)
             frame["ending"] = {
@@ -257,6 +262,16 @@ def find_pick(decision: Decision, play: Play) -> Any:
 
 def _fields(option: Any) -> dict[str, Any]:
     return option if isinstance(option, dict) else {}
+
+
+def _art_of(job: Job) -> dict[str, Any]:
+    """Return the words of the cards' effects, and as many of their pictures as a frame has room for."""
+    pictures, room = {}, _MAX_PICTURE_BYTES
+    for name, file in picture_files(job).items():
+        if (size := file.stat().st_size) <= room:
+            pictures[name] = f"data:{media_type_of(file)};base64,{base64.b64encode(file.read_bytes()).decode()}"
+            room -= size
+    return {"effects": effect_texts(job.source.game_class), "pictures": pictures}
 
 
 def _views_of(factory: GameFactory, game: Game[Any], mover: int) -> dict[str, Any]:

@@ -121,9 +121,12 @@ def _bots_on_offer(game_class: type) -> list[dict[str, Any]]:
 
 def gather_files(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Path]]:
     """Return an edition's entry, its files, and where they came from. The workbook, maybe a link, is kept as cells."""
-    source = job.source
+    from playbench.loader.card_art import effect_texts, picture_files
+
+    source, pictures = job.source, picture_files(job)
     assert source.file is not None
-    found = {*source.modules.values(), *(_files_read(job) if source.by_path else _in_package(source.file))}
+    found = {*source.modules.values(), *pictures.values()}
+    found |= _files_read(job) if source.by_path else _in_package(source.file)
     modules = dict(source.modules)
     if any(name.startswith(_HIDDEN_RULES) for name in modules):  # its engine is as much its rules as its own files are
         modules[_ENGINE] = Path(str(importlib.import_module(_ENGINE).__file__)).resolve()
@@ -136,6 +139,8 @@ def gather_files(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Pat
         "modules": {name: inside(file) for name, file in sorted(modules.items())},
         "path": inside(source.file.parent) if source.by_path else "",
         "folder": inside(home),
+        "effects": effect_texts(source.game_class),
+        "pictures": {name: inside(file) for name, file in pictures.items()},
     }
     return entry, {inside(file): file.read_bytes() for file in found} | {_CELLS: _cells_of(job.book)}, sorted(found)
 

@@ -29,6 +29,7 @@ from playbench.core.referee import Bot
 from playbench.core.replay import LinkedList
 from playbench.core.serialize import SPECTATOR, label
 from playbench.core.view import draw_for_all, positions
+from playbench.loader.card_art import card_faces
 from playbench.loader.failures import failure_of
 from playbench.loader.parameters import resolve_parameters
 from playbench.process.child import Payload, json_codec, serve
@@ -131,6 +132,7 @@ def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
         frames[1 + seat]["decision"] = {name: value for name, value in vars(decision).items() if name not in unused}
     if match.step == 0:
         frames[0]["boards"] = factory.boards()  # they never change, so they are kept once
+        frames[0] |= {"faces": faces} if (faces := card_faces(factory, game)) else {}
     lines = [to_json(frame, inf_nan_mode="null") for frame in frames]
     fingerprint = zlib.crc32(b"".join([to_json([frames[0] | {"round": 0}, match.move]), *lines[1:]]))
     return {

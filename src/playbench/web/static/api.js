@@ -2,10 +2,10 @@
 
 import { byId, toast } from "./dom.js";
 
-/** Return the reply, or throw an error with the server's own sentence and its `status`. */
-export async function call(method, path, body) {
+/** Return the reply, or throw an error with the server's own sentence and its `status`. `options` are for `fetch`. */
+export async function call(method, path, body, options = {}) {
   const headers = { "Content-Type": "application/json", "X-Playbench-Page": "1" };
-  const response = await fetch(path, { method, headers, body: JSON.stringify(body) }).catch(() => {
+  const response = await fetch(path, { method, headers, body: JSON.stringify(body), ...options }).catch(() => {
     throw new Error("The server cannot be reached just now.");
   });
   const reply = await response.json().catch(() => ({ detail: `The server answered with status ${response.status}.` }));

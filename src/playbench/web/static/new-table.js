@@ -78,6 +78,7 @@ function tableRequest(fields) {
 const showSeats = () => fill(byId("seat-choices"), rows.slice(0, form.elements.count.value).map((row) => row.node));
 form.elements.count.onchange = showSeats;
 showSeats();
+addEventListener("pageshow", showSeats); // after Back, the browser has put the old number of players in by then
 byId("params")?.append(...params.map((param) => param.node));
 
 onSubmit(form, async (fields) => {

@@ -15,10 +15,11 @@ export const isMotionWanted = () => !document.hidden && !matchMedia("(prefers-re
  *
  * - `speed`: 1 is the game's own pace and 2 twice that. `Infinity` skips the motion, as suits a jump in time.
  * - `reword`: changes each text of the picture, as in putting players' names for "Seat 0".
+ * - `isLegible`: whether to `keepLegible` its texts.
  *
  * Returns a promise that resolves once the picture is at rest or has been replaced. It never rejects.
  */
-export function showPicture(holder, markup, { speed = 1, reword = (text) => text } = {}) {
+export function showPicture(holder, markup, { speed = 1, reword = (text) => text, isLegible = false } = {}) {
   const last = shown.get(holder);
   const isOnShow = last?.node.parentNode === holder;
   if (isOnShow && last.markup === markup) return last.rest;
@@ -27,8 +28,9 @@ export function showPicture(holder, markup, { speed = 1, reword = (text) => text
 
   const drawing = parsePicture(markup, reword);
   const [width, height] = ["width", "height"].map((side) => Number(drawing.getAttribute(side)));
-  const node = el("div.picture", { "--shape": width / height, "--width": `${width}px` }, drawing);
+  const node = el("div.picture", { "--shape": width / height, "--width": `${width}px`, "--least": isLegible && `${leastWidth(markup)}px` }, drawing);
   fill(holder, node);
+  if (isLegible) keepLegible(node);
   const animations = before ? animateChanges(drawing, before, speed) : [];
   shown.set(holder, { markup, node, animations, rest: whenAtRest(node, animations) });
   return shown.get(holder).rest;
@@ -56,6 +58,36 @@ function parsePicture(markup, reword) {
   while (texts.nextNode()) texts.currentNode.data = reword(texts.currentNode.data);
   addCarriers(drawing);
   return drawing;
+}
+
+// Legibility
+
+/** In pixels: the least size of any text, and the size below which most of a picture's text is too crowded to enlarge. */
+const [LEAST_TEXT, CROWDED_TEXT] = [11.05, 7.5];
+
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+
+/** Return the least width in pixels at which a picture's text has room to be enlarged. */
+function leastWidth(markup) {
+  const sizes = [...markup.matchAll(/ font-size="([\d.]+)"/g)].map(([, size]) => Number(size));
+  return (CROWDED_TEXT * Number(/ width="([\d.]+)"/.exec(markup)[1])) / (median(sizes) || Infinity);
+}
+
+export const isTooFine = (markup, width) => width < leastWidth(markup);
+
+const resizing = new ResizeObserver((entries) => entries.forEach(({ target }) => (target.isConnected ? notePixel(target) : resizing.unobserve(target))));
+
+/** Tell a drawing's texts how many of its units a pixel is. */
+const notePixel = (node) => node.offsetWidth && node.style.setProperty("--pixel", node.firstChild.viewBox.baseVal.width / node.firstChild.getBoundingClientRect().width);
+
+/** Enlarge any text of the drawing in `node` that would be too small to read, at whatever size that is shown. */
+export function keepLegible(node) {
+  const scaleOf = (shape) => Math.hypot(shape.getScreenCTM()?.a, shape.getScreenCTM()?.b);
+  const whole = scaleOf(node.firstChild);
+  const texts = all(node, "text").map((text) => ({ text, size: parseFloat(getComputedStyle(text).fontSize), scale: scaleOf(text) / whole || 1 }));
+  for (const { text, size, scale } of texts) text.style.fontSize = `max(${size}px, ${LEAST_TEXT / scale}px * var(--pixel, 0))`;
+  notePixel(node);
+  resizing.observe(node);
 }
 
 // Animation: groups with a `motion` that is new, and shapes with a `name` whose place has changed.

@@ -1,10 +1,10 @@
 // The board and the seats, from the chosen viewpoint, and a person's move.
 
 import { byId, el, fill } from "../dom.js";
+import { useCardsOf } from "../table/cards.js";
 import { drawDecision } from "../table/decision.js";
+import { drawFelt } from "../table/felt.js";
 import { formatMove, nameSeats } from "../table/format.js";
-import { drawPosition } from "../table/position.js";
-import { drawSeats } from "../table/seats.js";
 import { YOU, botAt, setup, titleAt, viewing } from "./setup.js";
 
 const elements = Object.fromEntries(["rivals", "centre", "own", "dock", "prompt", "choices"].map((id) => [id, byId(id)]));
@@ -14,6 +14,8 @@ const wantsPieces = () => byId("pieces").ariaPressed === "true";
 
 /** Where a person has several seats that decide at once, the answers given so far. */
 let answers = { frame: null, plays: [] };
+
+let shownArt = null;
 
 const people = () => setup.bots.flatMap((bot, seat) => (bot === YOU ? [seat] : []));
 
@@ -50,7 +52,8 @@ export function clearBoard() {
 /** Draw the current frame, and return a promise that resolves when it is at rest. */
 export function drawBoard(playback, speed) {
   const { frame } = playback;
-  const { boards } = playback.frames[0];
+  const { boards, art } = playback.frames[0];
+  if (shownArt !== (shownArt = art)) useCardsOf(setup.game, art);
   const seats = frame.views.all.players.map((_, seat) => ({
     name: `Seat ${seat}`,
     bot: setup.bots[seat] === YOU ? null : titleAt(seat),
@@ -64,14 +67,13 @@ export function drawBoard(playback, speed) {
   byId("pieces").hidden = !seen.picture;
   byId("round").textContent = seen.round ? `Round ${seen.round}` : "";
   elements.centre.classList.toggle("has-recap", !frame.decisions.length);
-  const rest = drawPosition(elements.centre, position, { boards, speed });
-  const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isHidden(move)).map(({ seat, choice, label }) => [seat, formatMove(choice, label)]));
-  drawSeats(elements, { seat: people().find((seat) => String(seat) === viewpoint()) ?? null, seats, status: "active" }, position, { boards, lastMoves });
+  const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isHidden(move)).map(({ seat, choice, label }) => [seat, { choice, words: formatMove(choice, label) }]));
+  const view = { seat: people().find((seat) => String(seat) === viewpoint()) ?? null, seats, status: "active" };
+  const rest = drawFelt(elements, view, position, { boards, speed, lastMoves, then: () => ask(playback) });
   // Here a seat goes by its number, where a table would show its player's initial.
   for (const mark of elements.felt.querySelectorAll(".avatar, .pawn text")) {
     mark.textContent = /seat-(\d)/.exec(mark.closest("[class*=seat-]")?.classList.value)?.[1] ?? mark.textContent;
   }
-  ask(playback);
   return rest;
 }
 

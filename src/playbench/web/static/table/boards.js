@@ -2,7 +2,7 @@
 
 import { el, svg } from "../dom.js";
 import { avatar, formatName, formatValue, initial, seatIn, withNames } from "./format.js";
-import { markPiece } from "./pieces.js";
+import { markPiece, pointsOf } from "./cards.js";
 
 const UNIT = 60;
 const CORNERS = { square: [4, Math.PI / 4, Math.SQRT1_2], hex: [6, Math.PI / 6, 1 / Math.sqrt(3)] };
@@ -13,7 +13,7 @@ export function drawTrack({ spaces, pawns }) {
   const pawn = (name) => (seatIn(name) === null ? el("span.avatar", { title: name }, initial(name)) : el("span", { title: withNames(name) }, avatar(seatIn(name))));
   const space = (name, at) => {
     const here = Object.keys(pawns).filter((other) => pawns[other] === at);
-    return markPiece(name, el("li", el("small", formatValue(name ?? "")), el("span.pawns", here.map(pawn))));
+    return markPiece(name, el("li", el("small", formatValue(name ?? ""), pointsOf(name) ? el("b", { title: "Points" }, ` ${pointsOf(name)}`) : null), el("span.pawns", here.map(pawn))));
   };
   return el("ol.track", spaces.map(space));
 }

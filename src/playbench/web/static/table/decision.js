@@ -1,57 +1,75 @@
-// The open decision: a button for each option or a slider for each range, their keys, and the pieces that stand for
-// options.
+// The open decision: its question, and the cards, buttons, keys, sliders and gestures that answer it.
 
 import { el, fill } from "../dom.js";
 import { enableAiming, enablePicking } from "../picture/input.js";
-import { formatLabel, formatName, formatValue, unit, withNames } from "./format.js";
-import { detailsOf } from "./pieces.js";
+import { card, isCard } from "./cards.js";
+import { capitalize, formatLabel, formatName, formatValue, isRecord, itemsOf, withNames } from "./format.js";
+import { ariaNameOf, capOf, keyPressed, keysOf } from "./keys.js";
+import { areGroups, clickFor, findOffers, groupsWith, markOffer } from "./offers.js";
+import { isVerb } from "./verbs.js";
+import { withdrawActions } from "./zoom.js";
 
 const DOUBLE_CLICK_MS = 450;
 const MAX_KEYS_AHEAD = 8;
+/** More buttons than this are grouped by their first word or number, if they have several. */
+const MAX_BUTTONS = 12;
+/** Buttons with more letters than this in all are drawn smaller. */
+const LONG_BUTTONS = 50;
+const MAX_CARDS_IN_DOCK = 20;
 const SERIES = ["several", "order"];
 
-let [open, shown, sentAt, isSending, wantsFocus] = [null, null, 0, false, false];
+/** What is being asked: the decision, its `offers` on the felt, its `mode`, and the arguments of `drawDecision`. */
+let open = null;
+let [shown, sentAt, isSending, wantsFocus] = [null, 0, false, false];
 /** The sliders on show, if any, and the function that turns the picture's arrow with them. */
 let [form, turnArrow] = [null, null];
 /** By the decision as it was asked: the last answer, from which the next can be adjusted. */
 const lastPoints = new Map();
 /** Keys pressed while a move is on its way. They count in a game with keys of its own, if the same question comes straight back. */
 let keysAhead = [];
-/** Where options are groups of cards: the positions, among the source's pieces, of those that have been clicked. */
-const marked = new Set();
+/** The positions, among the offers, of the cards that have been clicked but not yet sent, in that order. */
+let marked = [];
+/** A choice of several that is being sent pick by pick: the decision's `name`, and all its `picks` as JSON. */
+let series = null;
 
 /**
- * Ask a decision, by buttons, keys and the pieces or picture on the table. A page asks one at a time. Call this after each drawing.
+ * Ask a decision. A page asks one at a time. Call this after each drawing.
  *
  * - `felt` is the table's surface, with the position and the seats; `dock` holds `prompt`, for the question, and `choices`, for the buttons.
  * - `given`: the decision as a view has it, or null to ask nothing and say `idleWords`.
  * - `move(choice)`: called with one of the options, or a number for each range. Until its promise settles, no other answer is taken.
  * - `advice`: a coach's `{choice, label}`, to be marked.
+ * - `gathers`: whether several cards are all marked, and can be unmarked, before the first is sent.
  * - `controls()`: makes what stands in place of the buttons, for a decision with neither options nor ranges.
  */
-export function drawDecision({ felt, dock, prompt, choices }, given, { move, advice = null, idleWords = "", controls = null } = {}) {
+export function drawDecision({ felt, dock, prompt, choices }, given, { move, advice = null, idleWords = "", gathers = false, controls = null } = {}) {
   const decision = given?.options ? withoutRepeats(given) : given;
   const hasOptions = Boolean(decision?.options?.length);
   const ranges = decision && !hasOptions && !controls ? decision.ranges : null;
-  const keys = hasOptions ? keysOf(decision, felt) : [];
-  open = decision && { decision, move, choices, keys, hasOwnKeys: Boolean(felt.querySelector("[data-key]")) };
+  const [keys, offers] = hasOptions ? [keysOf(decision, felt), findOffers(felt, decision)] : [[], []];
+  const mode = hasOptions && modeOf(decision, offers, gathers);
+  const onCards = new Set(offers.filter(({ node }) => node.matches(".card")).flatMap(({ ats }) => ats));
+  open = decision && { decision, offers, mode, move, advice, felt, prompt, choices, keys, hasOwnKeys: Boolean(felt.querySelector("[data-key]")) };
   dock.classList.toggle("yours", Boolean(decision));
   // Buttons that have not changed stay, so that another seat's move costs nobody their focus or their aim.
-  const asked = JSON.stringify([decision ?? idleWords, keys]);
-  if (asked !== shown) {
-    [shown, keysAhead] = [asked, []];
-    marked.clear();
+  const asked = JSON.stringify([decision ?? idleWords, keys, mode, [...onCards], offers.length > 0]);
+  const isNew = asked !== shown;
+  if (isNew) {
+    [shown, keysAhead, marked] = [asked, [], []];
+    withdrawActions();
     wantsFocus ||= choices.contains(document.activeElement);
     form = ranges && sliders(ranges, { start: lastPoints.get(asked), onSubmit: () => send(lastPoints.set(asked, form.values()).get(asked)), onInput: () => turnArrow?.(form.values()) });
     fill(prompt, decision ? [question(decision, controls), el("span.how")] : idleWords);
-    fill(choices, decision && (controls?.() ?? form?.node ?? buttons(decision, keys)));
-    if (decision && wantsFocus && document.activeElement === document.body) choices.querySelector("input, button")?.focus({ preventScroll: true });
-    wantsFocus &&= !decision;
+    fill(choices, decision && (controls?.() ?? form?.node ?? answers(onCards)));
+    choices.classList.toggle("dense", choices.querySelectorAll(".option").length > 5 || choices.textContent.length > LONG_BUTTONS);
   }
-  enablePieces(felt, choices, hasOptions ? decision : { options: [], labels: [] }, advice);
-  const how = enableGestures(felt.querySelector(".picture"), choices, ranges, advice);
-  if (hasOptions && decision.source) enableGroups(felt, choices, decision);
+  felt.querySelectorAll("[data-option], [data-piece]").forEach((node) => markOffer(node));
+  if (hasOptions) showOffers();
+  const how = enableGestures(felt.querySelector(".picture"), choices, ranges, advice) || (onCards.size && !SERIES.includes(decision.kind) ? "The highlighted cards can be clicked." : "");
   if (decision && prompt.lastChild.textContent !== how) prompt.lastChild.textContent = how;
+  if (isNew && decision && wantsFocus && document.activeElement === document.body) (felt.querySelector(".card.playable") ?? choices.querySelector("input, button, .playable"))?.focus({ preventScroll: true });
+  wantsFocus &&= !decision;
+  if (!isSending) sendNextPick();
 }
 
 /** Stop asking, before putting something else in `prompt` and `choices`. */
@@ -61,146 +79,205 @@ export function closeDecision(elements) {
 }
 
 /** Return a decision with one of each of its equal options. */
-function withoutRepeats(decision) {
+export function withoutRepeats(decision) {
   const firsts = new Map(decision.options.map((option, at) => [JSON.stringify([option, decision.labels[at]]), at]).reverse());
   const kept = [...firsts.values()].sort((a, b) => a - b);
   return { ...decision, options: kept.map((at) => decision.options[at]), labels: kept.map((at) => decision.labels[at]) };
 }
 
-const question = (decision, controls) => [
-  el("strong", "Your turn"),
-  !controls && ` · ${decision.prompt ? withNames(decision.prompt) : formatName(decision.name)}`,
-  decision.about !== null && decision.about !== undefined && (/[?.!:]$/.test(decision.prompt) ? ` (${formatValue(decision.about)})` : `: ${formatValue(decision.about)}`),
-  decision.secret && el("span.tag", "only you see your answer"),
-  SERIES.includes(decision.kind) && progress(decision),
-];
+/** Return how cards answer a decision: "one" click each, by marking "several", or by marking one of some "groups". */
+function modeOf(decision, offers, gathers) {
+  if (areGroups(offers, decision)) return "groups";
+  const loose = offers.filter(({ node }) => node.matches(".card:not(.pile *)"));
+  const isAllThere = decision.options.every((option, at) => option === null || loose.some(({ ats }) => ats.includes(at)));
+  const isEnough = loose.filter(({ ats }) => ats.length).length >= decision.at_least;
+  return gathers && SERIES.includes(decision.kind) && decision.at_most > 1 && !decision.picked.length && isAllThere && isEnough ? "several" : "one";
+}
+
+// The question
+
+function question(decision, controls) {
+  const words = decision.prompt ? withNames(decision.prompt) : defaultPrompt(decision);
+  return [
+    el("strong", "Your turn"),
+    !controls && words && ` · ${words}`,
+    decision.about !== null && decision.about !== undefined && (/[?.!:]$/.test(words) ? ` (${formatValue(decision.about)})` : `: ${formatValue(decision.about)}`),
+    decision.secret && el("span.tag", "in secret"),
+    SERIES.includes(decision.kind) && el("span.picks"),
+  ];
+}
+
+function defaultPrompt({ name, kind, options = [] }) {
+  if (name === "turn" || name === "card") return name === "card" ? "Choose a card" : "";
+  const isAboutCards = options.some(isCard) && options.every((option) => isCard(option) || !isRecord(option));
+  return capitalize(formatName(name)) + (isAboutCards && isVerb(name) ? (SERIES.includes(kind) ? " cards" : " a card") : "");
+}
 
 /** Show the picks so far of a choice of several or of an order, and how many are to come. */
-function progress({ kind, picked_labels: picked, at_least, at_most }) {
+function showProgress(picked) {
+  const { kind, at_least, at_most } = open.decision;
   const [least, most] = [at_least - picked.length, at_most - picked.length];
   const count = least === most ? most : `${least > 0 ? least : "up"} to ${most}`;
-  const task = kind === "order" ? `Pick the ${picked.length ? "next" : "first"}.` : `Pick ${count}${picked.length ? " more" : ""}.`;
+  const task = !most ? "" : kind === "order" ? `Pick the ${picked.length ? "next" : "first"}.` : `Pick ${count}${picked.length ? " more" : ""}.`;
   const chip = (label, at) => el("span.pick", kind === "order" && `${at + 1}. `, formatLabel(label));
-  return el("span.picks", picked.length > 0 && "So far: ", picked.flatMap((label, at) => [chip(label, at), " "]), task);
+  const chips = open.mode === "several" ? !most && "Ready." : [picked.length > 0 && "So far: ", picked.flatMap((label, at) => [chip(label, at), " "])];
+  fill(open.prompt.querySelector(".picks"), chips, task);
 }
+
+// Answering
 
 async function send(choice, event) {
   if (!open || isSending || (event?.detail > 1 && Date.now() - sentAt < DOUBLE_CLICK_MS)) return;
   [isSending, sentAt] = [true, Date.now()];
   const { choices, move } = open;
+  wantsFocus ||= document.activeElement.matches(".card:focus-visible");
   choices.ariaBusy = "true";
   try {
-    await move(choice);
+    if ((await move(choice)) === false) series = null;
   } finally {
     [choices.ariaBusy, isSending] = [null, false];
   }
+  sendNextPick();
   if (keysAhead.length) press(keysAhead.shift());
 }
 
-function buttons({ options, labels }, keys) {
-  const detail = (option) =>
-    option?.name ? detailsOf(option, option.name).map(([key, value]) => (typeof value === "number" ? `${formatValue(value)} ${unit(value, key)}` : formatValue(value))) : [];
-  return options.map((option, at) =>
-    el(
-      option === null ? "button.option.decline" : "button.option",
-      { onclick: (event) => send(option, event), "aria-keyshortcuts": keys[at].map(ariaNameOf).join(" ") || null, value: JSON.stringify(option) },
-      keys[at].filter((key) => key !== labels[at]).map((key) => el("kbd", { "aria-hidden": "true" }, capOf(key))),
-      el("span", formatLabel(labels[at]), detail(option).length > 0 && el("small", detail(option).join(", "))),
-    ),
+/** Take the open decision's only option, as a click on it would. */
+export const takeOnlyOption = () => send(open?.decision.options[0]);
+
+function sendMarked(event) {
+  const { decision, offers } = open;
+  const picks = marked.map((at) => decision.options[offers[at].ats[0]]);
+  if (isSending) return;
+  series = picks.length ? { name: decision.name, picks: picks.map((pick) => JSON.stringify(pick)), sent: 1 } : null;
+  send(picks[0] ?? null, event);
+}
+
+/** Go on with the choice that is being sent, if its next pick is asked for. The rules make forced picks themselves. */
+function sendNextPick() {
+  if (!series || !open) return;
+  const { name, picked = [], options } = open.decision;
+  const left = [...series.picks];
+  for (const pick of picked) left.splice(left.indexOf(JSON.stringify(pick)) >>> 0, 1);
+  const next = options?.find((option) => JSON.stringify(option) === (left[0] ?? "null"));
+  if (name !== series.name || picked.length < series.sent || next === undefined) return (series = null);
+  series.sent++;
+  send(next);
+}
+
+/** Draw what answers the options that are not `onCards` on the felt: cards if they are cards, and else buttons. */
+function answers(onCards) {
+  const { decision, offers, mode } = open;
+  const { options, labels } = decision;
+  if (mode === "several") return el("button.option.confirm", { onclick: sendMarked }, "Done");
+  const rest = [...options.keys()].filter((at) => !onCards.has(at));
+  const cards = rest.filter((at) => isCard(options[at]) && !offers.some(({ ats }) => ats.includes(at)));
+  const tray = cards.length <= MAX_CARDS_IN_DOCK ? cards : [];
+  const others = rest.filter((at) => !tray.includes(at));
+  const isCompound = (at) => mode === "one" && (Array.isArray(options[at]) || isRecord(options[at])) && itemsOf(labels[at]).length > 1;
+  return [
+    tray.length > 0 && el("span.cards.tray", { "data-size": tray.length > 5 ? "small" : "narrow" }, tray.map((at) => card(options[at]))),
+    others.length > MAX_BUTTONS ? menus(others, isCompound) : others.map(button),
+  ];
+}
+
+function button(at) {
+  const { decision, keys } = open;
+  const [option, label] = [decision.options[at], decision.labels[at]];
+  return el(
+    option === null ? "button.option.decline" : "button.option",
+    { onclick: (event) => send(option, event), "aria-keyshortcuts": keys[at].map(ariaNameOf).join(" ") || null, value: JSON.stringify(option), "data-at": at },
+    keys[at].filter((key) => key !== label).map((key) => el("kbd", { "aria-hidden": "true" }, capOf(key))),
+    el("span", isRecord(option) && /^(\(|name )/.test(label) ? capitalize(formatValue(option)) : formatLabel(label)),
   );
 }
 
-/**
- * Make the pieces that stand for options clickable, and mark those that are picked. A picture's shapes name their
- * options. Other pieces match by value: in the decision's source, or without one, numbers only if all are found.
- */
-function enablePieces(felt, choices, { options, labels, source, picked = [] }, advice) {
-  const encoded = options.map((option) => JSON.stringify(option));
-  const named = source && placeOf(source, felt);
-  const isCandidate = (node) => "option" in node.dataset || (source ? named?.contains(node) : !node.closest(".rival"));
-  const pieces = [...felt.querySelectorAll("[data-option], [data-piece]")].map((node) => {
-    const value = JSON.parse(node.dataset.option ?? node.dataset.piece);
-    const [key, isNear] = [JSON.stringify(value), isCandidate(node)];
-    const at = isNear ? encoded.indexOf(key) : -1;
-    return { node, key, isNear, at: isNear && at < 0 && typeof value === "string" ? labels.indexOf(value) : at };
-  });
-  const hasAllNumbers = Boolean(source) || options.every((option, at) => typeof option !== "number" || pieces.some((piece) => piece.at === at));
-  const advised = advice?.label ? encoded.indexOf(JSON.stringify(advice.choice)) : -1;
-  const within = (!source && guessSource(pieces.filter(({ at }) => at >= 0))) || felt;
-  const unmarked = picked.map((pick) => JSON.stringify(pick));
-  for (const { node, key, isNear, at } of pieces) {
-    const isPicked = isNear && within.contains(node) && "piece" in node.dataset && unmarked.includes(key);
-    if (isPicked) unmarked.splice(unmarked.indexOf(key), 1);
-    const isPlayable = at >= 0 && !isPicked && within.contains(node) && (typeof options[at] !== "number" || hasAllNumbers || "option" in node.dataset);
-    node.classList.toggle("picked", isPicked);
-    node.classList.toggle("playable", isPlayable);
-    node.classList.toggle("advised", isPlayable && at === advised);
-    node.onclick = isPlayable ? (event) => send(options[at], event) : null;
+/** Draw many options in two steps: first a button for all that begin alike, and then those. */
+function menus(ats, isCompound) {
+  const { options, labels } = open.decision;
+  const headOf = (at) => (isRecord(options[at]) ? formatValue(Object.fromEntries(Object.entries(options[at]).slice(0, 1))) : itemsOf(labels[at])[0]);
+  const groups = [...Map.groupBy(ats, (at) => (isCompound(at) ? headOf(at) : at))];
+  if (groups.length === 1 || groups.length === ats.length) return ats.map(button);
+  const holder = el("span.menus");
+  function show(nodes) {
+    const hadFocus = holder.contains(document.activeElement);
+    fill(holder, nodes);
+    if (holder.isConnected) showOffers();
+    if (hadFocus) holder.querySelector("button").focus();
   }
-  choices.querySelectorAll(".option").forEach((button, at) => button.classList.toggle("advised", at === advised));
+  const name = /^(\D+) \d+$/.exec(groups[0][0])?.[1];
+  const opener = (head, members) => el("button.option.opener", { "aria-label": formatLabel(head), "data-ats": members.join(), onclick: () => show([members.map(button), el("button", { onclick: showAll }, "Back")]) }, name && head.startsWith(name) ? head.slice(name.length) : `${formatLabel(head)}…`);
+  const showAll = () => show([name && el("span", capitalize(name)), groups.map(([head, members]) => (members.length > 1 ? opener(head, members) : button(members[0])))]);
+  showAll();
+  return holder;
 }
 
-/**
- * Let options that are groups of the source's cards, such as melds, be chosen card by card. Each click narrows the
- * buttons, and a group is sent once it is whole and no larger one has it.
- */
-function enableGroups(felt, choices, decision) {
-  const nodes = [...(placeOf(decision.source, felt)?.querySelectorAll("[data-piece]") ?? [])];
-  const pieces = nodes.map((node) => node.dataset.piece);
-  const itemsOf = (option) => option.map((item) => JSON.stringify(item));
-  const groups = decision.options.filter((option) => option !== null);
-  if (!groups.length || !groups.every((option) => Array.isArray(option) && !pieces.includes(JSON.stringify(option)) && isWithin(itemsOf(option), pieces))) return;
-  const groupsWith = (positions) => groups.filter((group) => isWithin(positions.map((at) => pieces[at]), itemsOf(group)));
-  function show() {
-    const left = groupsWith([...marked]);
-    choices.querySelectorAll(".option").forEach((button, at) => (button.disabled = decision.options[at] !== null && !left.includes(decision.options[at])));
-    nodes.forEach((node, at) => {
-      const fits = !marked.has(at) && groupsWith([...marked, at]).length > 0;
-      node.classList.toggle("picked", marked.has(at));
-      node.classList.toggle("playable", fits);
-      node.onclick = fits || marked.has(at) ? () => toggle(at) : null;
-    });
+/** Make the pieces that stand for options clickable, and mark what is picked and what is advised. */
+function showOffers() {
+  const { decision, mode, advice, choices } = open;
+  const advised = advice?.label ? decision.options.findIndex((option) => JSON.stringify(option) === JSON.stringify(advice.choice)) : -1;
+  for (const node of choices.querySelectorAll("[data-at], [data-ats]")) node.classList.toggle("advised", (node.dataset.at ?? node.dataset.ats).split(",").includes(String(advised)));
+  ({ one: offerEach, several: offerSeveral, groups: offerGroups })[mode](advised);
+}
+
+function offerEach(advised) {
+  const { decision, choices, keys } = open;
+  const { options, labels, picked = [] } = decision;
+  const inTray = [...choices.querySelectorAll(".card")].map((node) => ({ node, ats: [options.findIndex((option) => JSON.stringify(option) === node.dataset.piece)] }));
+  const unmarked = picked.map((pick) => JSON.stringify(pick));
+  const verb = isVerb(decision.name) ? capitalize(formatName(decision.name)) : "Choose";
+  for (const { node, key, ats } of [...open.offers, ...inTray]) {
+    const turn = node.matches("[data-piece]:not(.supply *)") ? unmarked.indexOf(key) : -1;
+    if (turn >= 0) unmarked[turn] = null;
+    const isWhole = !node.matches(".card") || !Array.isArray(options[ats[0]]) || JSON.stringify(options[ats[0]]) === key;
+    const actions = ats.map((at) => ({ words: isWhole ? `${verb} ${options[at]?.name ?? withNames(labels[at])}` : formatLabel(labels[at]), take: (event) => send(options[at], event) }));
+    const onclick = turn < 0 && ats.length ? clickFor(node, actions, isWhole) : null;
+    markOffer(node, { onclick, isPicked: turn >= 0, isAdvised: ats.includes(advised), order: turn >= 0 && decision.kind === "order" ? turn + 1 : null, shortcut: (onclick && keys[ats[0]][0]) ?? null });
   }
-  function toggle(at) {
-    if (!marked.delete(at)) marked.add(at);
-    const left = groupsWith([...marked]);
-    if (left.length === 1 && left[0].length === marked.size) {
-      marked.clear();
+  if (SERIES.includes(decision.kind)) showProgress(decision.picked_labels);
+}
+
+function toggle(at) {
+  marked = marked.includes(at) ? marked.filter((other) => other !== at) : [...marked, at];
+}
+
+/** Let several cards be marked and unmarked, until "Done" sends them. */
+function offerSeveral() {
+  const { decision, offers, choices, keys } = open;
+  const isOrder = decision.kind === "order";
+  offers.forEach(({ node, ats }, at) => {
+    const isPicked = marked.includes(at);
+    const onclick = isPicked || (ats.length && marked.length < decision.at_most) ? () => isSending || (toggle(at), showOffers()) : null;
+    markOffer(node, { onclick, isPicked, order: isPicked && isOrder ? marked.indexOf(at) + 1 : null, shortcut: keys[ats[0]]?.[0] ?? null });
+  });
+  choices.firstChild.disabled = marked.length < decision.at_least - isOrder;
+  choices.firstChild.textContent = marked.length || decision.at_least ? "Done" : "None";
+  showProgress(marked);
+}
+
+/** Let a group be chosen card by card. Each click narrows the buttons, and a group is sent once it is whole and no larger one has it. */
+function offerGroups() {
+  const { decision, offers, choices } = open;
+  const groupsAt = (positions) => groupsWith(positions.map((at) => offers[at]), decision.options);
+  function onclick(at) {
+    toggle(at);
+    const left = groupsAt(marked);
+    if (left.length === 1 && left[0].length === marked.length) {
+      marked = [];
       send(left[0]);
     }
-    show();
+    showOffers();
   }
-  show();
-}
-
-/** Return whether `all` has each of `some`, and as often. */
-const isWithin = (some, all) => some.every((item) => some.filter((one) => one === item).length <= all.filter((one) => one === item).length);
-
-/** Return the element that shows a decision's source, or else the nearest that holds it. */
-function placeOf({ seat, path }, felt) {
-  const places = new Map([...felt.querySelectorAll("[data-place]")].map((node) => [node.dataset.place, node]));
-  const names = path.map((_, at) => [seat === null ? "table" : `seat ${seat}`, ...path.slice(0, at + 1)].join("."));
-  return places.get(names.findLast((name) => places.has(name)));
-}
-
-/**
- * Return the one place that has all the pieces on offer, preferably a hand. Equal pieces elsewhere, such as played
- * cards, are no options.
- */
-function guessSource(offered) {
-  const places = [...new Set(offered.map(({ node }) => node.closest(".thing")))];
-  const hasAll = (place) => place && offered.every(({ at }) => offered.some((piece) => piece.at === at && place.contains(piece.node)));
-  const whole = places.filter(hasAll);
-  return whole.length === 1 ? whole[0] : whole.find((place) => place.dataset.kind === "hand");
+  const left = groupsAt(marked);
+  for (const node of choices.querySelectorAll("[data-at]")) node.disabled = node.value !== "null" && !left.includes(decision.options[node.dataset.at]);
+  offers.forEach(({ node }, at) => markOffer(node, { isPicked: marked.includes(at), onclick: marked.includes(at) || groupsAt([...marked, at]).length ? () => onclick(at) : null }));
 }
 
 /** Let the picture aim, or have its pieces picked up. Returns words that say how. */
 function enableGestures(picture, choices, ranges, advice) {
   function narrowTo(targets) {
     const wanted = targets?.map((target) => JSON.stringify(JSON.parse(target.dataset.option)));
-    choices.querySelectorAll(".option[value]").forEach((button) => (button.disabled = Boolean(wanted) && !wanted.includes(button.value)));
+    choices.querySelectorAll(".option[value]").forEach((node) => (node.disabled = Boolean(wanted) && !wanted.includes(node.value)));
   }
-  narrowTo(null);
   turnArrow = picture && enableAiming(picture, ranges, { onAim: (values) => form?.set(values), onRelease: () => form?.node.requestSubmit(), advice: advice?.label && advice.choice });
   const canPick = picture && enablePicking(picture, narrowTo);
   return turnArrow ? "Drag from the ring, and let go." : canPick ? "Pick a piece, then where it goes." : "";
@@ -208,50 +285,21 @@ function enableGestures(picture, choices, ranges, advice) {
 
 function press(key) {
   const at = open?.keys.findIndex((keys) => keys.includes(key)) ?? -1;
-  if (at >= 0) send(open.decision.options[at]);
+  if (at < 0) return;
+  if (open.mode !== "several") return send(open.decision.options[at]);
+  const alike = open.offers.filter(({ ats }) => ats.includes(at)).map(({ node }) => node);
+  (alike.find((node) => node.matches(".playable")) ?? alike[0] ?? open.choices.firstChild).click();
 }
 
 addEventListener("keydown", (event) => {
   const key = keyPressed(event);
+  if (key === "enter" && open?.mode === "several" && document.activeElement === document.body) return open.choices.firstChild.click();
   if (!open?.keys.flat().includes(key)) return;
   event.preventDefault();
   if (event.repeat) return;
   if (!isSending) press(key);
   else if (keysAhead.length < MAX_KEYS_AHEAD && open.hasOwnKeys) keysAhead.push(key);
 });
-
-// Keys
-
-const ARROWS = { up: ["up", "north"], down: ["down", "south"], left: ["left", "west"], right: ["right", "east"] };
-const CAPS = { up: "↑", down: "↓", left: "←", right: "→", space: "Space" };
-
-/**
- * Return each option's keys, as `Picture.key` writes them: those that the picture gives, arrows for directions, and
- * else digits.
- */
-function keysOf({ options, labels }, felt) {
-  const given = [...felt.querySelectorAll("[data-key]")].map(({ dataset }) => [dataset.key, JSON.stringify(JSON.parse(dataset.option))]);
-  const own = options.map((option) => given.filter(([, encoded]) => encoded === JSON.stringify(option)).map(([key]) => key));
-  // Beside options that are numbers, the number of a key would only mislead.
-  const hasNumbers = labels.some((label) => /^-?\d/.test(label));
-  return labels.map((label, at) => {
-    const arrow = Object.keys(ARROWS).find((key) => ARROWS[key].includes(label.toLowerCase().replace(/^(move|go|walk|step)[ _-]/, "")));
-    const digit = hasNumbers ? /^\d$/.test(label) && label : options.length <= 12 && at < 9 && String(at + 1);
-    return [...[arrow, !own[at].length && digit].filter((key) => key && !own.flat().includes(key)), ...own[at]];
-  });
-}
-
-/** Return what is printed on a key. */
-const capOf = (key) => CAPS[key] ?? key.toUpperCase();
-
-const ariaNameOf = (key) => (key in ARROWS ? `Arrow${key[0].toUpperCase()}${key.slice(1)}` : capOf(key));
-
-/** Return the key of an event, unless it is meant for something else. */
-function keyPressed(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select, dialog, [role=tab]")) return null;
-  if (event.key === " ") return event.target.closest("button, a, summary") ? null : "space";
-  return event.key.replace(/^Arrow/, "").toLowerCase();
-}
 
 // Sliders
 

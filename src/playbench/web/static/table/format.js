@@ -4,6 +4,8 @@ import { el } from "../dom.js";
 
 let seats = [];
 
+export const isRecord = (value) => value?.constructor === Object;
+
 export function nameSeats(given) {
   seats = given;
 }
@@ -30,8 +32,26 @@ export const unit = (amount, name) => (amount === 1 ? formatName(name).replace(/
 
 export const capitalize = (text) => text.replace(/^\p{Ll}(?=\p{L})/u, (letter) => letter.toUpperCase());
 
-/** Format an option's label for a button. */
-export const formatLabel = (label) => capitalize(withNames(label.replace(/(?<=\p{L})_(?=\p{L})/gu, " ")));
+/** Return the items of a tuple's or a list's label, such as "(take, (red, blue))". Any other label is its own only item. */
+export function itemsOf(label) {
+  if (!/^[([].*[)\]]$/s.test(label)) return [label];
+  const items = [""];
+  let depth = 0;
+  for (const part of label.slice(1, -1).split(/(, |[()[\]])/)) {
+    depth += "([".includes(part || " ") ? 1 : ")]".includes(part || " ") ? -1 : 0;
+    if (depth < 0) return [label];
+    if (part === ", " && !depth) items.push("");
+    else items[items.length - 1] += part;
+  }
+  return items;
+}
+
+/** Format an option's label for a button. A tuple loses its brackets, unless it is a place such as (2, 3). */
+export function formatLabel(label) {
+  const [first, ...rest] = /\p{L}/u.test(label) ? itemsOf(label).filter((item) => item !== "None" || label === item) : [label];
+  const words = rest.length ? `${first}${/^\p{Ll}\S*$/u.test(first) && rest.length === 1 ? "" : ","} ${rest.flatMap(itemsOf).join(", ")}` : (first ?? label);
+  return capitalize(withNames(words.replace(/(?<=\p{L})_(?=\p{L})/gu, " ")));
+}
 
 export const listOf = (words) => new Intl.ListFormat("en-GB").format(words);
 
@@ -46,7 +66,7 @@ export function formatValue(value) {
 
 /** Format a move briefly: a point within ranges goes by its rounded numbers alone. */
 export function formatMove(choice, label) {
-  const numbers = choice?.constructor === Object ? Object.values(choice) : [];
+  const numbers = isRecord(choice) ? Object.values(choice) : [];
   return numbers.length > 1 && numbers.every(Number.isFinite) && !numbers.every(Number.isInteger) ? numbers.map((number) => Number(number.toPrecision(3))).join(" · ") : label;
 }
 

@@ -3,10 +3,10 @@
 import { call } from "../api.js";
 import { hasMotion, isMotionWanted } from "../picture/picture.js";
 
-const FINAL_CLOSE_CODES = { 4404: "This table has been closed.", 4401: "You have been signed out. Load the page again." };
+const [SIGNED_OUT, GONE] = [4401, 4404];
 
 /** Open a table's WebSocket. After a break it says how much it has, so that nothing is missed or repeated. */
-export function listen(path, { onNews, onBreak }) {
+export function listen(path, { onNews, onBreak, onGone }) {
   let [socket, step, said, wait, timer] = [null, -1, 0, 250, null];
 
   function open() {
@@ -22,8 +22,9 @@ export function listen(path, { onNews, onBreak }) {
       onNews(news);
     };
     socket.onclose = ({ code }) => {
-      onBreak(FINAL_CLOSE_CODES[code] ?? "The connection is lost. Trying again…");
-      if (!FINAL_CLOSE_CODES[code]) timer = setTimeout(open, (wait = Math.min(2 * wait, 5000)) * (0.5 + Math.random() / 2));
+      if (code === GONE) return onGone();
+      onBreak(code === SIGNED_OUT ? "You have been signed out. Load the page again." : "The connection is lost. Trying again…");
+      if (code !== SIGNED_OUT) timer = setTimeout(open, (wait = Math.min(2 * wait, 5000)) * (0.5 + Math.random() / 2));
     };
   }
 
@@ -39,6 +40,9 @@ export function listen(path, { onNews, onBreak }) {
 /** Further behind than so many steps, the page jumps to the latest. */
 const MAX_BEHIND = 24;
 const MAX_SPEED = 3;
+
+/** Return whether a position may be shown in motion: it has a picture that moves, or is drawn as pieces. */
+const canMove = (position) => (position?.picture ? hasMotion(position.picture) : Boolean(position?.players) && isMotionWanted());
 
 /**
  * Shows steps one after another, so that a quick move does not cut short the motion of the one before. A step is
@@ -69,7 +73,7 @@ export class Pacer {
 
   receive({ step, position }) {
     this.#latest = { step, position };
-    const moves = [this.shown, this.#latest].some((entry) => hasMotion(entry?.position?.picture));
+    const moves = [this.shown, this.#latest].some((entry) => canMove(entry?.position));
     if (this.#isPlaying || (moves && this.shown?.position && step > this.shown.step)) this.#received.set(step, this.#latest);
     else this.shown = this.settled = this.#latest;
     this.#received.size && !this.#isPlaying ? this.#play() : this.#draw();

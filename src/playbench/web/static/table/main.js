@@ -2,28 +2,29 @@
 
 import { call } from "../api.js";
 import { byId, toast } from "../dom.js";
+import { isTooFine } from "../picture/picture.js";
+import { showAdvice } from "./advice.js";
+import { useCardsOf } from "./cards.js";
+import { showControls } from "./controls.js";
 import { drawDecision } from "./decision.js";
+import { drawFelt } from "./felt.js";
+import { moveIfForced } from "./forced.js";
 import { listOf, nameSeats } from "./format.js";
 import { Pacer, listen } from "./live.js";
-import { addChat, addLog, lastMoves, showAdvice, showControls, showParameters, startPanes } from "./panels.js";
-import { drawPosition } from "./position.js";
+import { addLog, lastMoves } from "./log.js";
+import { addChat, showParameters, startPanes } from "./panels.js";
 import { drawResult } from "./result.js";
-import { drawSeats } from "./seats.js";
 import { Viewer } from "./viewer.js";
-import { drawWaitingRoom } from "./waiting.js";
+import { drawClosed, drawWaitingRoom } from "./waiting.js";
 
-const { id, game } = byId("table").dataset;
+const { id, game, art } = byId("table").dataset;
 const title = document.title;
 
 /**
- * Whether to draw pieces in place of the game's picture, which may be too small on a phone, and says little to a screen
- * reader.
+ * Whether the player has asked for pieces in place of the game's picture, which says little to a screen reader. Until
+ * they say, it is null.
  */
-let wantsPieces = false;
-byId("switch").onclick = () => {
-  wantsPieces = !wantsPieces;
-  draw();
-};
+let wantsPieces = null;
 
 /** What the page's parts share. */
 const table = {
@@ -59,6 +60,8 @@ const table = {
   },
 };
 
+useCardsOf(table.game.game, JSON.parse(art));
+
 const pacer = new Pacer(table.path, draw);
 /** The log's entries for steps that are yet to be shown. */
 let pendingLog = [];
@@ -69,54 +72,87 @@ function receive(view) {
   table.view = { ...view, receivedAt: Date.now() / 1000 };
   nameSeats(view.seats);
   if (view.step >= 0 && table.game.kind === "npm") (table.viewer ??= new Viewer(table)).update();
-  else if (view.step >= 0 && !table.boards) fetchBoards();
+  else if (view.step >= 0 && !table.boards) fetchDeal();
   pacer.receive(view);
 }
 
-async function fetchBoards() {
+/** Fetch what comes only with the deal: the maps, and the faces of cards that views only name. */
+async function fetchDeal() {
   table.boards = {};
   const deal = await call("GET", `${table.path}/steps/0`).catch(() => null);
-  table.boards = deal?.position.boards ?? null;
-  if (Object.keys(table.boards ?? {}).length) draw();
+  const { boards = null, faces } = deal?.position ?? {};
+  table.boards = boards;
+  if (faces) useCardsOf(table.game.game, { ...JSON.parse(art), faces });
+  if (faces || Object.keys(boards ?? {}).length) draw();
 }
 
-/** Draw the page, and return a promise that resolves when the picture is at rest. */
+/** Return whether to draw a position's pieces though it has a picture: by default, if that is too fine for this screen. */
+function showsPieces(position) {
+  const hasCards = Object.values(position.table).some((value) => ["market", "supply"].includes(value?.part) || value?.[0]?.name);
+  return wantsPieces ?? (hasCards && isTooFine(position.picture, table.elements.felt.clientWidth));
+}
+
+const asWanted = (position) => (position?.picture && showsPieces(position) ? { ...position, picture: "", text: "" } : position);
+
+/** Draw the page, and return a promise that resolves when the felt is at rest. */
 function draw() {
   const { view, elements, boards, present, earlier, viewer } = table;
   const { shown, settled } = pacer;
   const given = viewer ? null : (earlier ?? shown).position;
-  const asWanted = (position) => (position?.picture && wantsPieces ? { ...position, picture: "", text: "" } : position);
-  const isCaughtUp = settled.step === view.step;
+  const position = asWanted(given);
+  // A picture's motion has an outcome, which the scores and the log must not give away.
+  const told = position?.picture ? settled : shown;
+  const isCaughtUp = told.step === view.step;
   const round = given?.round ?? view.round;
-  byId("switch").hidden = !given?.picture;
-  byId("switch").textContent = wantsPieces ? "Show the picture" : "Show the pieces";
+  showSwitch(given, position);
   byId("table").dataset.status = view.status;
   byId("round").textContent = round ? `Round ${round}` : "";
   document.title = (view.decision ? "● Your turn · " : "") + title;
   showBanner(view.trouble);
-  addLog(pendingLog.filter((entry) => entry.step <= settled.step));
-  pendingLog = pendingLog.filter((entry) => entry.step > settled.step);
+  addLog(pendingLog.filter((entry) => entry.step <= told.step), view);
+  pendingLog = pendingLog.filter((entry) => entry.step > told.step);
+  showControls(table);
+  showParameters(given?.parameters);
 
-  if (view.status === "open") drawWaitingRoom(table);
-  const rest = view.status !== "open" && !viewer && drawPosition(elements.centre, asWanted(given), { boards, speed: table.isJumping ? Infinity : pacer.speed });
   const seats = earlier || !isCaughtUp ? view.seats.map((seat) => ({ ...seat, has_won: false })) : view.seats;
-  drawSeats(elements, { ...view, seats }, viewer ? null : asWanted((earlier ?? settled).position), {
+  return drawFelt({ ...elements, centre: view.status === "open" || viewer ? null : elements.centre }, { ...view, seats }, position, {
+    scored: viewer ? null : asWanted((earlier ?? told).position),
     boards,
+    speed: table.isJumping ? Infinity : pacer.speed,
     present,
     lastMoves: view.status === "active" || earlier ? lastMoves(earlier?.step) : {},
     drop: (seat) => table.act("POST", "/drop", { seat }),
+    then: () => drawDock(isCaughtUp, Boolean(position?.picture)),
   });
+}
+
+/** Draw what is asked of the visitor, or else what they are waiting for, or the result. */
+function drawDock(isCaughtUp, hasPicture) {
+  const { view, elements, viewer } = table;
   // Nobody is kept from moving by the motion of the latest step, only by steps that they have not seen.
-  const asked = shown.step === view.step ? view : { ...view, decision: null };
-  if (view.status === "ended" && isCaughtUp) drawResult(table);
-  else if (view.status !== "open") {
-    const words = asked === view && view.status === "active" ? idleWords(view) : "Click the picture to skip ahead.";
-    drawDecision(elements, asked.decision, { move: table.move, advice: view.advice, idleWords: words, controls: viewer && (() => viewer.controls()) });
+  const asked = pacer.shown.step === view.step ? view : { ...view, decision: null };
+  if (view.status === "open") drawWaitingRoom(table);
+  else if (view.status === "ended" && isCaughtUp) drawResult(table);
+  else {
+    drawDecision(elements, asked.decision, {
+      move: table.move,
+      advice: view.advice,
+      idleWords: asked === view && view.status === "active" ? idleWords(view) : hasPicture ? "Click the picture to skip ahead." : "Play goes on…",
+      gathers: !view.seats[view.seat]?.coach, // a coach advises pick by pick
+      controls: viewer && (() => viewer.controls()),
+    });
   }
   showAdvice(asked);
-  showControls(table);
-  showParameters(given?.parameters);
-  return rest;
+  moveIfForced(asked);
+}
+
+function showSwitch(given, position) {
+  byId("switch").hidden = !given?.picture;
+  byId("switch").textContent = position?.picture ? "Show the pieces" : "Show the picture";
+  byId("switch").onclick = () => {
+    wantsPieces = Boolean(position.picture);
+    draw();
+  };
 }
 
 function idleWords({ seat, seats }) {
@@ -139,12 +175,13 @@ const socket = listen(table.path, {
     receive(view);
   },
   onBreak: showBanner,
+  onGone: drawClosed,
 });
 startPanes(table);
 
-// The picture leaves room for the dock at its tallest so far, so that it does not jump from one turn to the next.
-let maxDockHeight = 0;
+// The dock keeps the height that it has needed so far, up to a point, so that the felt does not jump from turn to turn.
+let dockHeight = 0;
 new ResizeObserver(() => {
-  maxDockHeight = Math.max(maxDockHeight, byId("dock").offsetHeight);
-  byId("table").style.setProperty("--dock", `${maxDockHeight}px`);
+  dockHeight = Math.max(dockHeight, byId("dock").offsetHeight);
+  requestAnimationFrame(() => byId("table").style.setProperty("--dock", `${dockHeight}px`));
 }).observe(byId("dock"));

@@ -2,29 +2,33 @@
 
 import { el, fill } from "../dom.js";
 import { withoutPawns } from "./boards.js";
+import { artVersion } from "./cards.js";
 import { avatar, formatDuration, formatValue, shortName } from "./format.js";
-import { boardsOf, drawValues, withoutBookkeeping } from "./position.js";
+import { boardsOf, drawValues } from "./position.js";
 
 const ALWAYS_SHOWN_SECONDS = 3 * 3600;
 const DAY = 86400;
+
+/** By seat, what it held when last drawn, and the element. One that is kept goes on with its motion. */
+const holdings = new Map();
 
 let tickers = [];
 setInterval(() => tickers.forEach((tick) => tick()), 500);
 
 /**
- * Draw the seats in the elements `rivals` and `own`, after `drawPosition`.
+ * Draw the seats in the elements `rivals` and `own`.
  *
  * - `view`: `{seat, seats, status}` as a table's view has them. `seat` is whose eyes these are, or null. Each of `seats` needs only
  *   a `name`, and may have `is_bot`, `bot`, `is_oracle`, `is_waited_for` and `has_won`. Clocks are drawn if the view has a `clock`.
- * - `position` and `boards`: as for `drawPosition`.
- * - `lastMoves`: by seat, the words of its latest move.
+ * - `position` and `boards`: as for `drawCentre`.
+ * - `lastMoves`: by seat, its latest move as `{choice, words}`.
  * - `present`: the seats whose players are online.
  * - `drop(seat)`: called to drop a seat that is out of time.
  */
 export function drawSeats({ rivals, own }, view, position, { boards = null, lastMoves = {}, present = [], drop = null } = {}) {
   const { seat, seats, status } = view;
   tickers = [];
-  const panels = seats.map((_, at) => panel(view, at, withoutBookkeeping(position), { boards, lastMove: lastMoves[at], isPresent: present.includes(at), drop }));
+  const panels = seats.map((_, at) => panel(view, at, position, { boards, lastMove: lastMoves[at], isPresent: present.includes(at), drop }));
   // The game's own drawing shows what each player has, so then the panels need only a row.
   const isApart = seat !== null && status !== "open" && position && !position.picture;
   fill(rivals, isApart ? [...panels.slice(seat + 1), ...panels.slice(0, seat)] : panels);
@@ -52,14 +56,28 @@ function panel(view, at, position, { boards, lastMove, isPresent, drop }) {
     { "aria-label": who.name ?? "An open seat" },
     el(
       "header",
+      { "data-piece": JSON.stringify(`Seat ${at}`) },
       avatar(at),
-      el("span.who", el("strong", who.name ? shortName(at) : "Open seat"), el("small", badges.filter(Boolean).join(" · "))),
+      el("span.who", el("strong", who.name ? shortName(at) : "Open seat"), el("small", { title: badges.filter(Boolean).join(" · ") }, badges.filter(Boolean).join(" · "))),
       view.status === "active" && view.clock && !who.left && clock(view, at, drop),
       hasScores && el("span.score", { title: "Score" }, formatValue(score)),
     ),
-    position && !position.picture && drawValues(withoutPawns(held, boardsOf(position, boards)), `seat ${at}`),
-    lastMove && !who.is_waited_for && el("span.said", lastMove),
+    position && !position.picture && drawHoldings(view, at, withoutPawns(held, boardsOf(position, boards))),
+    lastMove && !who.is_waited_for && el("span.said", lastMove.words),
   );
+}
+
+/** Draw what a seat holds. Its hand, or else the first of its things that is one, is marked as its `holding`. */
+function drawHoldings(view, at, held) {
+  const key = JSON.stringify([artVersion, held, at === view.seat, view.seats.map(({ name }) => name)]);
+  if (holdings.get(at)?.key !== key) {
+    const node = drawValues(held, `seat ${at}`);
+    const hands = node ? [...node.children].filter((thing) => thing.matches("[data-kind=hand], [data-place$='.hand']")) : [];
+    const hand = hands.find((thing) => thing.matches("[data-place$='.hand']")) ?? hands.find((thing) => thing.querySelector(".card:nth-child(2)"));
+    hand?.classList.add("holding");
+    holdings.set(at, { key, node });
+  }
+  return holdings.get(at).node;
 }
 
 /**

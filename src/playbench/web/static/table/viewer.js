@@ -2,7 +2,7 @@
 
 import { call, onSubmit } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
-import { addLines, replaceLog } from "./panels.js";
+import { addLines, clearLog } from "./log.js";
 
 const MAX_HEIGHT = 4000;
 
@@ -83,7 +83,8 @@ export class Viewer {
       case "addLog":
         return addLines([data].flat());
       case "replaceLog":
-        return replaceLog([data].flat());
+        clearLog();
+        return addLines([data].flat());
       case "update:preference":
         this.#preferences = { ...this.#preferences, [data.name]: data.value };
         localStorage.setItem(this.#storageKey, JSON.stringify(this.#preferences));

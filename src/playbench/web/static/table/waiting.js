@@ -41,6 +41,15 @@ export function drawWaitingRoom(table) {
   );
 }
 
+/** Say that the table is no more, in place of all else. */
+export function drawClosed() {
+  byId("table").dataset.status = "closed";
+  for (const id of ["rivals", "own", "news", "choices"]) fill(byId(id));
+  byId("controls").hidden = byId("banner").hidden = true;
+  fill(byId("prompt"), "This table has been closed.");
+  fill(byId("centre"), el("div.panel.stack.notice", el("h2", "This table has been closed"), el("a.button.primary", { href: "/" }, "Find another game")));
+}
+
 const isLocal = (url) => ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
 
 /** Draw the table's link, with the public address if the host is using a name that works only on their machine. */
