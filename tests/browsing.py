@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 from support import need
 
-TIMEOUT_MS = 25_000
+TIMEOUT_MS = 120_000
 """A page may be waiting for its server to compile or to learn, on a busy machine. Only a failure waits this long."""
 DISABLED_FEATURES = (
     # The browser's own toolbar, which costs more in each new window than a page of ours does.

@@ -22,7 +22,8 @@ WATCH = """() => {
   Element.prototype.animate = function (...how) {
     const animation = animate.apply(this, how);
     const { name, from, to } = (this.dataset.name || !this.ownerSVGElement ? this : this.firstElementChild).dataset;
-    const entry = { name, flight: from && [this.firstChild.ariaLabel, from, to], frames: how[0], logged: document.querySelectorAll("#log .avatar").length };
+    const flight = from && [this.firstChild.ariaLabel, from, to];
+    const entry = { name, flight, frames: how[0], logged: document.querySelectorAll("#log .avatar").length };
     played.push(entry);
     animation.finished.then(() => (entry.wasShownToItsEnd = this.isConnected));
     return animation;
