@@ -1,7 +1,7 @@
 """Every figure that the manual quotes: `python benchmarks`, or for some, `python benchmarks playouts search`.
 
 The manual is the list. Each script that a page names is run, under a heading that names the page.
-Those that have many games learned by self-play run only when they are named, or with `--all`.
+Those that learn or search many games run only when they are named, or with `--all`.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SLOW = ["selfplay_strength", "selfplay_planted", "selfplay_coverage"]
+SLOW = ["strength", "selfplay_strength", "selfplay_planted", "selfplay_coverage"]
 
 
 def quoted() -> dict[str, list[str]]:

@@ -39,7 +39,7 @@ class Interviewer(UniformBot):
 
     def __init__(self, bot: Bot, read_odds: OddsReader, answers: dict) -> None:
         super().__init__()
-        self.recalls_moves = bot.recalls_moves
+        self.looks_ahead, self.recalls_moves = bot.looks_ahead, bot.recalls_moves
         self.bot, self.read_odds, self.answers = bot, read_odds, answers
 
     def begin(self, key) -> None:

@@ -1,29 +1,55 @@
-"""How well the search plays, with seats rotated: `python benchmarks/strength.py`."""
+"""How well search plays, against its own policy and against written strategies: `python benchmarks/strength.py`.
 
+The bot takes each seat in turn, with its rival in all the others. `search_peers.py` sets it against OpenSpiel.
+"""
+
+import argparse
+from collections import defaultdict
 from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
-import pyspiel
+from kuhn_best_response import Interviewer, loss_to_best_response
+from learned_bots import DRAFTING, ENGINE_BUILDER, FULL_GAMES, format_share, parse_with_names, play_here, print_row
+from timed_bots import TimedBot
 from timing import print_heading
 
 import playbench
+from playbench import games as bundled
 from playbench.games.tic_tac_toe import LINES, SQUARES
+from playbench.loader.job import make_job
 
 
-class OpenSpielSearch:
-    """OpenSpiel's C++ MCTS at connect four, with 1,000 simulations and its solver on."""
+class Trial(NamedTuple):
+    """A game, its best written strategy, and how many games each of its matches has."""
 
-    def __init__(self) -> None:
-        self.state = pyspiel.load_game("connect_four").new_initial_state()
+    game: str
+    best_written: str
+    against_default: int
+    against_learned: int
+    of_hard: int
 
-    def choose(self, game, me, chance) -> int:
-        for column, discs in enumerate(game.columns()):
-            if len(discs) > self.state.history().count(column):
-                self.state.apply_action(column)
-        seed = chance.roll(2**30)
-        rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
-        column = pyspiel.MCTSBot(self.state.get_game(), rollouts, 2.0, 1000, 1000, True, seed, False).step(self.state)
-        self.state.apply_action(column)
-        return column + 1
+
+TRIALS = {
+    "pig": Trial("pig", "hold:20", 3000, 300, 400),
+    "no-thanks": Trial("no-thanks", "threshold", 200, 60, 24),
+    "hearts": Trial("hearts", "default", 1200, 200, 80),
+    "deck-builder": Trial("deck-builder", "default", 300, 40, 24),
+    "stowaway": Trial("stowaway", "default", 600, 300, 300),
+    "harbour": Trial("harbour", "default", 200, 120, 40),
+    "floodwatch": Trial("floodwatch", "default", 60, 20, 20),
+    "drafting": Trial(DRAFTING, "default", 60, 0, 20),
+    "engine-builder": Trial(ENGINE_BUILDER, "default", 45, 0, 15),
+    "liars-dice": Trial(str(FULL_GAMES / "liars_dice.py"), "default", 200, 0, 60),
+    "kuhn-poker": Trial("kuhn-poker", "nash", 0, 6000, 6000),
+    "connect-four": Trial("connect-four", "mcts:1000", 0, 100, 60),
+    "tic-tac-toe": Trial("tic-tac-toe", "perfect", 0, 0, 400),
+    "hidden-rules": Trial("hidden-rules", "", 4, 0, 0),
+}
+"""Connect four has no strategy, so search with no policy stands in. The levels of Hidden Rules are its own."""
+LEVELS = {"easy": 5, "medium": 3, "hard": 1}
+"""The quicker levels play so many times as many games."""
+KUHN_HANDS = 6000
 
 
 @cache
@@ -39,40 +65,87 @@ def perfect(game, me, options, chance) -> str:
     return min(chance.shuffled(options), key=lambda square: value(theirs, mine | {square}))
 
 
-def standings(game: str, games: int, bots: list) -> list:
-    result = playbench.run(game, games, bots=bots, rotate=True, compile="always", quiet=True)
-    assert not result.failed, result
-    return result.bots
+class Benchmark:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.trials = {name: TRIALS[name] for name in options.names or TRIALS}
+
+    def against_policies(self) -> None:
+        print_heading("Game", "Policy", "Games", "`mcts:100`", "The policy itself")
+        for name, trial in self.trials.items():
+            file = Path(bundled.__file__).with_name(f"{name.replace('-', '_')}.bot")
+            for policy, bot, rival, games in [
+                ("`default`", "mcts:100", "default", trial.against_default),
+                ("Learned", "mcts:100:playout=best", f"selfplay:{file}", trial.against_learned),
+            ]:
+                if games := self.scaled(games):
+                    searching = self.result(trial.game, bot, rival, games)
+                    print_row(name, policy, f"{games:,}", searching, self.even_result(trial.game, rival, games))
+
+    def levels(self) -> None:
+        print_heading("Game", "Against", "Even", *(f"`{level}`" for level in LEVELS), "Slowest move of `hard`")
+        for name, (game, rival, _, _, games) in self.trials.items():
+            if games := self.scaled(games):
+                results = [self.result(game, level, rival, times * games) for level, times in LEVELS.items()]
+                print_row(name, f"`{rival}`", self.even_result(game, rival, games), *results, slowest_move(game))
+
+    def scaled(self, games: int) -> int:
+        return games and max(2, round(games * self.options.share))
+
+    def even_result(self, game: str, bot: str, games: int) -> str:
+        """Return what a bot gets at a table of its own kind. Without rivals, that has to be measured."""
+        factory = make_job(game).factory()
+        if game in ("floodwatch", "hidden-rules"):
+            return self.result(game, bot, bot, 10 * games)
+        return "0" if factory.plays_for_score else f"{1 / factory.players:.0%}"
+
+    def result(self, game: str, bot: str, rival: str, games: int) -> str:
+        players = make_job(game).players
+        rival = f"{__file__}:perfect" if rival == "perfect" else rival
+        bots = [bot] + [bot if game == "floodwatch" else rival] * (players - 1)
+        result = playbench.run(
+            game, games, bots=bots, rotate=True, workers=self.options.workers, compile="always", quiet=True
+        )
+        assert not result.failed, result
+        first = result.bots[0]
+        if result.plays_for == "score" or players == 1:
+            return "{:.2f} ({:.2f} to {:.2f})".format(first.mean_score, *first.score_interval)
+        return format_share(first.win_share, first.interval)
 
 
-def print_share(game: str, bots: list, games: int) -> None:
-    first = standings(game, games, bots)[0]
-    rivals = ", ".join(getattr(bot, "__name__", bot) for bot in bots[1:])
-    low, high = first.interval
-    print(
-        f"| {game} | {first.bot} | {rivals} | {games:,} | {first.win_share:.1%} | {low:.1%} to {high:.1%} |", flush=True
-    )
+def slowest_move(game: str) -> str:
+    """Return the most CPU time that `hard` takes natively over a move, in one game."""
+    job = make_job(game)
+    bot = TimedBot(job, "hard")
+    for _ in play_here(job, [bot, *job.lineup(0)[1:]], 1):
+        pass
+    return f"{max(bot.seconds):.2f} s"
+
+
+def exploitability(name: str) -> float:
+    """Return what a bot loses in a hand of Kuhn poker to a best response to the frequencies of its moves."""
+    job, answers = make_job("kuhn-poker"), defaultdict(list)
+    bots = [Interviewer(TimedBot(job, name), lambda *_: 0.0, answers) for _ in range(2)]
+    for _ in play_here(job, bots, KUHN_HANDS):
+        pass
+    return loss_to_best_response({at: sum(pick for _, pick in given) / len(given) for at, given in answers.items()})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--part", choices=["policies", "levels"], help="only this table")
+    parser.add_argument("--share", type=float, default=1.0, help="of the usual numbers of games")
+    parser.add_argument("--workers", type=int)
+    benchmark = Benchmark(options := parse_with_names(parser, TRIALS))
+    if options.part != "levels":
+        benchmark.against_policies()
+    if options.part != "policies":
+        benchmark.levels()
+        if "kuhn-poker" in benchmark.trials:
+            print_heading("Bot at Kuhn poker", "Chips a hand lost to a best response")
+            for name in [*LEVELS, "hard:playout=nash", "nash"]:
+                print_row(f"`{name}`", f"{exploitability(name):.3f}")
 
 
 if __name__ == "__main__":
-    import strength  # so that the workers can import these bots by name
-
-    print_heading("Game", "Bot", "Against", "Games", "Wins", "95% interval")
-    print_share("no-thanks", ["mcts:200", "default", "default", "default"], 400)
-    print_share("stowaway", ["mcts:200", "default"], 200)
-    print_share("connect-four", ["mcts:1000", strength.OpenSpielSearch], 600)
-    for game, games, others in [
-        ("tic-tac-toe", 1000, 1),
-        ("connect-four", 100, 1),
-        ("pig", 150, 1),
-        ("no-thanks", 45, 2),
-    ]:
-        print_share(game, ["medium", *["easy"] * others], games)
-        print_share(game, ["hard", *["medium"] * others], games)
-    for bots in ["medium", "easy"], ["hard", "medium"], ["hard", "nash"]:
-        first = standings("kuhn-poker", 6000, bots)[0]
-        low, high = first.score_interval
-        chips = f"{first.mean_score:.2f} chips a hand ({low:.2f} to {high:.2f})"
-        print(f"\nAt Kuhn poker, {bots[0]} takes {chips} from {bots[1]}.")
-    lost = standings("tic-tac-toe", 2000, ["mcts:1000", strength.perfect])[1].outright_share
-    print(f"\nmcts:1000 lost {lost:.2%} of 2,000 games of tic-tac-toe to perfect play.")
+    main()

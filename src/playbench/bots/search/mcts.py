@@ -141,7 +141,7 @@ class MctsBot(Bot):
 
     def _conclude(self, me: Player, findings: Findings) -> int:
         """Return the best option, or now and then a plausible mistake, which loses little and is like the policy."""
-        referee_of(game_of(me)).heartbeat[0] += findings.games + 1
+        referee_of(game_of(me)).heartbeat[0] += max(1, findings.games)
         self._decisions += 1
         self._findings, self._score_sign, self._is_mistake = findings, score_sign(game_of(me)), False
         best, others = findings.options[0], findings.options[1:]
