@@ -49,7 +49,7 @@ TRIALS = {
 """Connect four has no strategy, so search with no policy stands in. The levels of Hidden Rules are its own."""
 LEVELS = {"easy": 5, "medium": 3, "hard": 1}
 """The quicker levels play so many times as many games."""
-KUHN_HANDS = 6000
+KUHN_HANDS = 3000
 
 
 @cache
@@ -123,9 +123,13 @@ def slowest_move(game: str) -> str:
 
 
 def exploitability(name: str) -> float:
-    """Return what a bot loses in a hand of Kuhn poker to a best response to the frequencies of its moves."""
+    """Return what a bot loses in a hand of Kuhn poker to a best response to the frequencies of its moves.
+
+    Their noise adds to the loss. The equilibrium `nash`, which truly loses nothing, shows how much.
+    """
     job, answers = make_job("kuhn-poker"), defaultdict(list)
-    bots = [Interviewer(TimedBot(job, name), lambda *_: 0.0, answers) for _ in range(2)]
+    bot = TimedBot(job, name) if name in LEVELS else job.bot_spec(name).make()
+    bots = [Interviewer(bot, lambda *_: 0.0, answers)] * 2
     for _ in play_here(job, bots, KUHN_HANDS):
         pass
     return loss_to_best_response({at: sum(pick for _, pick in given) / len(given) for at, given in answers.items()})
@@ -143,7 +147,7 @@ def main() -> None:
         benchmark.levels()
         if "kuhn-poker" in benchmark.trials:
             print_heading("Bot at Kuhn poker", "Chips a hand lost to a best response")
-            for name in [*LEVELS, "hard:playout=nash", "nash"]:
+            for name in ["hard", "nash"]:
                 print_row(f"`{name}`", f"{exploitability(name):.3f}")
 
 

@@ -40,7 +40,7 @@ def test_a_game_in_the_terminal_goes_the_same_way_with_native_bots(monkeypatch):
 
     def built_at_once(rules):
         compilers.append(native_bots.BotCompiler(rules))
-        compilers[0]._compile(make_job("connect-four").bot_spec("mcts").make())
+        compilers[0]._compile(make_job("connect-four").bot_spec("hard").make())
         return compilers[0]
 
     monkeypatch.setattr("playbench.cli.terminal_game.BotCompiler", built_at_once)

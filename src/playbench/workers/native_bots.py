@@ -30,6 +30,8 @@ class BotCompiler:
         self._plain_seconds = 0.0
         self._bailouts = 0
         self._thread: threading.Thread | None = None
+        self._bots: dict[str, Bot] = {}
+        """Those that the build is for, by label. One that comes later may need more code, such as a network's."""
 
     def speed_up(self, bot: Bot) -> Bot:
         """Return a bot that gives the same answers as `bot`, sooner if it looks ahead."""
@@ -47,8 +49,10 @@ class BotCompiler:
         began = time.process_time()
         answer = (bot.choose if isinstance(question, list) else bot.choose_within)(me, name, question, about)
         self._plain_seconds += time.process_time() - began
-        if self._thread is None and self._plain_seconds > _SECONDS_BEFORE_COMPILING:
-            self._thread = threading.Thread(target=self._compile, args=[bot], daemon=True)
+        is_building = self._thread is not None and self._thread.is_alive()
+        if self._plain_seconds > _SECONDS_BEFORE_COMPILING and bot.label not in self._bots and not is_building:
+            self._bots[bot.label] = bot
+            self._thread = threading.Thread(target=self._compile, args=list(self._bots.values()), daemon=True)
             self._thread.start()
         return answer, bot
 
@@ -76,12 +80,13 @@ class BotCompiler:
         self.native_moves += 1
         return answered
 
-    def _compile(self, bot: Bot) -> None:
+    def _compile(self, *bots: Bot) -> None:
         from playbench.workers.native import program_for
 
         # A RuntimeError comes if a cache that is being read changes, as the game goes on meanwhile.
         with suppress(PlaybenchError, RuntimeError):
-            self.engine = program_for(self.factory, [bot]).engine(self.factory)
+            self.engine = program_for(self.factory, bots).engine(self.factory)
+            self._bailouts = 0
 
 
 class _CompiledBot(Bot):

@@ -75,11 +75,12 @@ class Policy:
         return picks[0], [picks.count(option) / len(picks) for option in range(len(options))]
 
     def probability(self, player: Player, name: str, options: list[Any], about: object, pick: int) -> float:
-        """Return the probability of a pick, in a decision that the policy `knows`. A strategy is asked only once."""
+        """Return the probability of a pick or one equal to it, if the policy `knows`. A strategy is asked only once."""
         own = self.pick(player, name, options, about)
-        if self.network is not None:
-            return self.network.probabilities(len(options))[pick]
-        return float(own == pick or options[own] == options[pick])
+        if self.network is None:
+            return float(options[own] == options[pick])
+        shares = self.network.probabilities(len(options))
+        return sum([share for at, share in enumerate(shares) if options[at] == options[pick]])
 
 
 class _MoveStats:

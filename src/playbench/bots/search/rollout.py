@@ -115,9 +115,10 @@ class Rollout(Lookahead):
             self.policy.restart_luck(game_key(key, 0))
 
     def likelihood(self, player: Player, name: str, options: list[Any], about: object, pick: int) -> float:
-        if len(options) == 1 or not self.policy.knows(name):
-            return 1.0 / len(options)
-        return (1 - _STRAYING) * self.policy.probability(player, name, options, about, pick) + _STRAYING / len(options)
+        at_random = options.count(options[pick]) / len(options)
+        if at_random == 1.0 or not self.policy.knows(name):
+            return at_random
+        return (1 - _STRAYING) * self.policy.probability(player, name, options, about, pick) + _STRAYING * at_random
 
     def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
         if len(options) == 1:

@@ -227,7 +227,7 @@ class TreeSearch(Rollout):
         return [(1.0 - even) * prior + even / len(priors) for prior in priors]
 
     def _for_each_seat(self, player: Player, own: float) -> list[float]:
-        """Return its `own` forecast for the seats on `player`'s side, and for each other side an even part of what is left."""
+        """Return `player`'s `own` forecast for the seats on its side, and for other sides even parts of the rest."""
         players: list[Player] = seated(game_of(player))
         is_shared = self.policy.network is not None and not self.policy.network.has_rivals
         ours = [is_shared or one is player or (one.team is not None and one.team == player.team) for one in players]
