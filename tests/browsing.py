@@ -88,6 +88,7 @@ def check_table(page, name):
 
 
 def check_accessibility(page):
-    violations = Axe().run(page).response["violations"]
+    """Check that axe finds nothing serious. It may not fetch the styles, which the page's policy would refuse."""
+    violations = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
     serious = [one for one in violations if one["impact"] in ("serious", "critical")]
     assert not serious, [(node["html"], node["failureSummary"]) for one in serious for node in one["nodes"]]

@@ -30,7 +30,7 @@ def card_faces(factory: GameFactory, game: Game[Any]) -> dict[str, dict[str, Any
     if factory.secret_parameters:
         return {}
     prepared = [held for name, held in factory.prepared.items() if name[0] != "_"]
-    faces = {}
+    faces: dict[str, dict[str, Any]] = {}
     for held in (held for name, held in state_of(game).items() if name[0] != "_" and name not in factory.prepared):
         if isinstance(held, Market):
             faces |= _faces_in(list(held), _PRINTED)
