@@ -177,9 +177,10 @@ def read_for_game(settings: SelfPlaySettings, rules: RulesVersion) -> LearnedBot
 
 
 def find_ready(job: Job, files: list[Path]) -> LearnedBot | None:
-    """Return the first bot in some files that has learned exactly the job's rules, if any has."""
+    """Return the most practised bot in some files that has learned exactly the job's rules, if any has."""
     rules = rules_version(job)
-    return next((read_bot(file) for file in files if rules_in(file) == rules), None)
+    bots = [read_bot(file) for file in files if rules_in(file) == rules]
+    return max(bots, key=lambda bot: bot.details.games, default=None)
 
 
 def read_bot(file: Path) -> LearnedBot:
