@@ -69,6 +69,8 @@ class Account:
         best, *others = self._findings.options
         if self._findings.is_proven:
             return 1.0, self._proof(best)
+        if not self._findings.games:
+            return 1.0, "The options are alike."
         if not others:
             return None, "It was the only option that there was time to try."
         are_lost = all(other.is_proven and not other.result for other in others)

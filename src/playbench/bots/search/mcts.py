@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from playbench.bots.scripted import ScriptedBot
 from playbench.bots.search.comparison import Comparison, PairedRollout
-from playbench.bots.search.findings import Account, Budget, Findings
+from playbench.bots.search.findings import Account, Budget, Estimate, Findings
 from playbench.bots.search.policy import Mast, Policy
 from playbench.bots.search.rewards import score_sign
 from playbench.bots.search.rollout import Outlook
@@ -30,8 +30,10 @@ _SIMULATIONS_PER_SECOND: Final = 5000  # in plain Python
 
 _PLAUSIBLE_LOSS: Final = 0.2
 """A mistake that loses so much more of the win is e times less likely."""
+_OVERSIGHT: Final = 0.25
+"""One that walks into a proven loss, or passes up a proven win, is only so likely."""
 _EAGERNESS: Final = 4.0
-"""A mistake that is due is made for sure if the options' plausibilities sum to 1 over this."""
+"""A mistake that is due is made for sure if some option's plausibility is 1 over this."""
 
 
 class MctsBot(Bot):
@@ -113,7 +115,7 @@ class MctsBot(Bot):
         return self._account().summary()
 
     def _explanation(self) -> dict[str, Any] | None:
-        return None if self._is_mistake else self._account().chart()
+        return None if self._is_mistake or not self._findings.games else self._account().chart()
 
     def _training(self) -> str:
         is_learning = self._learns and self._strategy is None and self._network is None
@@ -145,10 +147,16 @@ class MctsBot(Bot):
         self._decisions += 1
         self._findings, self._score_sign, self._is_mistake = findings, score_sign(game_of(me)), False
         best, others = findings.options[0], findings.options[1:]
-        if self._mistakes and self.chance.happens(self._mistakes):
-            scale = _PLAUSIBLE_LOSS * findings.span
-            weights = [one.habit * math.exp(min(0.0, one.worth - best.worth) / scale) for one in others]
-            if self.chance.happens(_EAGERNESS * sum(weights)):
+        if others and self._mistakes and self.chance.happens(self._mistakes):
+            weights = [_plausibility(option, best, findings.span) for option in others]
+            if self.chance.happens(_EAGERNESS * max(weights)):
                 self._is_mistake = True
                 return self.chance.pick(others, weights).pick
         return best.pick
+
+
+def _plausibility(option: Estimate, best: Estimate, span: float) -> float:
+    """Return how easily one might take an option for the best, from 0 to 1."""
+    loss = max(0.0, best.worth - option.worth) / span
+    is_plain_to_see = loss > 0.0 and (option.is_proven or best.is_proven)
+    return option.habit * math.exp(-loss / _PLAUSIBLE_LOSS) * (_OVERSIGHT if is_plain_to_see else 1.0)

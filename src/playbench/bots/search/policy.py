@@ -29,6 +29,8 @@ class Policy:
         """Get ready for another imagined game."""
         if self._strategy is not None:
             self._strategy.begin(key)
+        if self.mast is not None:
+            self.mast.begin()
         self.restart_luck(key)
 
     def restart_luck(self, key: Word) -> None:
@@ -121,6 +123,9 @@ class Mast:
         self._count = 0
         """How many of `_used` are of the present game. The list is reused, as clearing it costs time."""
 
+    def begin(self) -> None:
+        self._count = 0
+
     def pick(self, seat: int, name: str, options: list[Any], chance: Chance) -> int:
         """Return the better of two random options. That leans toward good ones, and still tries nearly all."""
         known = self._latest[seat]
@@ -139,9 +144,8 @@ class Mast:
         return first
 
     def learn(self, rewards: list[float]) -> None:
-        """Credit the options picked since the last call."""
+        """Credit the options picked in the present game."""
         for position in range(self._count):
             stats = self._used[position]
             stats.uses += 1.0
             stats.total += rewards[stats.seat]
-        self._count = 0
