@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SLOW = ["strength", "selfplay_strength", "selfplay_planted", "selfplay_coverage"]
+SLOW = ["strength", "selfplay_strength", "selfplay_planted", "selfplay_coverage", "report_planted"]
 
 
 def quoted() -> dict[str, list[str]]:

@@ -1,7 +1,8 @@
-"""How long the default report takes, with an empty cache and again: `python benchmarks/report.py`."""
+"""How long the default report takes with an empty cache, and after a change: `python benchmarks/report.py`."""
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -10,16 +11,16 @@ import time
 from timing import print_heading
 
 
-def timed(game: str, cache: str) -> tuple[float, int]:
-    command = [sys.executable, "-m", "playbench", "report", game, "--workers", "2", "--json"]
-    began = time.perf_counter()
+def timed(cache: str, *words: str) -> str:
+    command = [sys.executable, "-m", "playbench", "report", "deck-builder", "--workers", "2", "--json", *words]
+    began, before = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     done = subprocess.run(command, check=True, capture_output=True, env=os.environ | {"PLAYBENCH_CACHE": cache})
-    return time.perf_counter() - began, json.loads(done.stdout)["games"]
+    spent = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return f"{json.loads(done.stdout)['games']:,} | {time.perf_counter() - began:.0f} | {spent:.0f}"
 
 
 if __name__ == "__main__":
-    print_heading("Report", "Games", "Seconds, compiling included", "With the build cached")
-    for game in ("no-thanks", "harbour"):
-        with tempfile.TemporaryDirectory() as cache:
-            (first, games), (again, _) = timed(game, cache), timed(game, cache)
-        print(f"| {game} | {games:,} | {first:.0f} | {again:.0f} |", flush=True)
+    print_heading("Report on the deck-builder", "Games, besides learning", "Seconds", "CPU seconds")
+    with tempfile.TemporaryDirectory() as cache:
+        print(f"| Learning and building included | {timed(cache)} |", flush=True)
+        print(f"| After a change to one cell | {timed(cache, '--set', 'Cards.Heckler.cost=7')} |", flush=True)

@@ -35,7 +35,7 @@ from learned_bots import (
 from scipy.stats import binomtest
 from timing import print_heading
 
-from playbench.bots.basic import SteeredBot
+from playbench.bots.steering import choose_among
 from playbench.core.game import winners_of
 from playbench.core.internals import game_of
 from playbench.core.referee import Bot
@@ -107,27 +107,28 @@ CASES = {
 }
 
 
-class Collector(SteeredBot):
+class Collector(Bot):
     """Takes the card whenever it can until it has so many copies, and from then on leaves it. It plays those."""
 
     def __init__(self, inner: Bot, case: Case, copies: float) -> None:
-        super().__init__(inner, {}, {})
-        self.case, self.copies, self.taken = case, copies, 0
+        super().__init__()
+        self.inner, self.case, self.copies, self.taken = inner, case, copies, 0
 
     def begin(self, key) -> None:
-        super().begin(key)
+        self.inner.begin(key)
+        super().begin(~key)
         self.taken = 0
 
     def choose(self, me, name, options, about) -> int:
         cards = [at for at, option in enumerate(options) if self.case.is_card(option)]
         if name != self.case.decision:
             is_playable = cards and self.case.is_use(name, options[cards[0]])
-            return cards[0] if is_playable else super().choose(me, name, options, about)
+            return cards[0] if is_playable else self.inner.choose(me, name, options, about)
         if cards and self.taken < self.copies:
             self.taken += 1
             return cards[-1]  # building is listed after reserving
-        self.banned = {name: [label(options[at]) for at in cards]}
-        return super().choose(me, name, options, about)
+        others = [at for at in range(len(options)) if at not in cards]
+        return choose_among(self.inner, self.chance, me, name, options, about, others)
 
 
 def steered_share(job: Job, case: Case, copies: float, games: int) -> str:

@@ -10,6 +10,11 @@ def always(option):
     return lambda game, me: option
 
 
+def anyone(game, me, options, chance):
+    """Stands in for a designer's strategy where any play will do."""
+    return chance.pick(options)
+
+
 class Dicing(Game):
     """Each round, everyone takes a card and scores its worth and a die."""
 
@@ -78,6 +83,61 @@ class Overpowered(Dicing):
 
     def prepare(self, book):
         self.worths = {card.name: card.points for card in book.records("Cards")}
+
+
+class Shop(Dicing):
+    """Each round, roll for coins and buy a card. A dragon is far too good, though nobody may have two."""
+
+    workbook = "shop.csv"
+    rounds: int = param(2)
+
+    def prepare(self, book):
+        self.cards = book.records("shop")
+
+    def setup(self):
+        for player in self.players:
+            player.dragons = 0
+
+    def play_round(self):
+        for player in self.players:
+            coins = 2 + self.chance.roll(3)
+            cards = [
+                card for card in self.cards if card.cost <= coins and not (card.name == "Dragon" and player.dragons)
+            ]
+            card = player.choose("buy", [*cards, "done"])
+            player.dragons += card != "done" and card.name == "Dragon"
+            player.score += self.chance.roll(10) + (card != "done" and card.points + card.bonus)
+
+
+@Shop.strategy(name="default")
+def dearest(game, me, options):
+    return max(options[:-1], key=lambda card: (card.cost, card.name != "Dragon"))
+
+
+Shop.strategy(always("done"), name="miser")
+
+
+class Wager(Game):
+    """Each may bet. A bet wins 3 from the other on a 5 or a 6, and else loses 1. Seat 0 also pays the `ante`."""
+
+    plays_for = "score"
+    ante: int = param(0)
+
+    def is_over(self):
+        return self.round == 1
+
+    def play_round(self):
+        for player in self.players:
+            is_won = self.chance.roll(6) > 4
+            gain = (3 if is_won else -1) * (player.choose("bet", ["yes", "no"]) == "yes") - self.ante * (
+                not player.seat
+            )
+            player.score += gain
+            self.player_after(player).score -= gain
+
+
+Wager.strategy(always("yes"), name="bold")
+Wager.strategy(always("no"), name="timid")
 
 
 class Trophy(Game):

@@ -11,10 +11,10 @@ from playbench.workers.observers import Effort
 
 def test_a_slow_game_gets_fewer_games_and_says_what_it_had_no_time_for(monkeypatch):
     monkeypatch.setattr("playbench.playtest.cost.cost_of", lambda efforts, uses_library: 2.0)
-    found = playbench.report("pig", players=2, workers=1, compile="never", quiet=True)
+    found = playbench.report("pig", players=2, bots="default", workers=1, compile="never", quiet=True)
     assert found.games * 2.0 <= Budget().seconds
     assert (found.complete, found["length"].games, found["skill"].games) == (True, 16, 0)
-    assert (found["skill"].status, found["skill"].advice) == ("inconclusive", "It takes --minutes 4 at the least.")
+    assert (found["skill"].status, found["skill"].advice) == ("inconclusive", "It takes --minutes 5 at the least.")
 
 
 def test_the_minutes_that_it_asks_for_are_enough():

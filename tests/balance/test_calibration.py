@@ -1,6 +1,8 @@
 """False alarms are as rare, and intervals as good, as a report says."""
 
+import os
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import planted
@@ -9,6 +11,7 @@ from scipy import stats
 
 from playbench.balance.baseline import Baseline
 from playbench.balance.compare import contrast
+from playbench.balance.players import learn
 from playbench.balance.questions import options, seats, strategies
 from playbench.balance.stats import Estimate, benjamini_hochberg, holm
 from playbench.balance.study import Budget, open_study
@@ -34,13 +37,23 @@ def test_a_symmetric_game_raises_few_false_alarms(question, monkeypatch):
     """The tolerance is next to nothing, so that the statistics alone stand between luck and a verdict."""
     monkeypatch.setattr(seats, "parameter_sensitivity", lambda *arguments: ("", "", []))
     alarms = 0
-    for study in over_seeds(planted.Noisy, 100, 1e-6):
+    for study in over_seeds(planted.Noisy, 100, 1e-6, bots=planted.anyone):
         entrants = [study.job.bot_spec(name) for name in ("axe", "bow", "club")]
         finding = question.ask(Baseline(study, entrants, [2, 3, 4]))
         rows = finding.details.get("matrix", {}).values()
         alarms += finding.status == "problem" or any(cell["beats"] for row in rows for cell in row.values())
     print(f"{alarms} false alarms in {len(SEEDS)}")
     assert 0 < alarms <= 0.05 * len(SEEDS)
+
+
+def test_a_bot_that_learns_a_symmetric_game_raises_few_false_alarms_about_its_habits():
+    """Each seed's bot has favourites of its own. `SEEDS_LEARNED` asks for more than CI has time for."""
+    alarms, seeds = 0, SEEDS[: int(os.environ.get("SEEDS_LEARNED", 6))]
+    for study in islice(over_seeds(planted.Noisy, 100, 1e-6), len(seeds)):
+        study.job = study.job.with_bots([learn(study).bot] * 2)
+        alarms += options.ask(Baseline(study)).status == "problem"
+    print(f"{alarms} false alarms in {len(seeds)}, with a bot that learns")
+    assert alarms <= stats.binom.ppf(0.99, len(seeds), 0.05)
 
 
 def test_intervals_of_shares_and_of_paired_differences_cover_the_truth():

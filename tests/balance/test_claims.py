@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import planted
@@ -15,6 +16,7 @@ from support import wait_until
 
 import playbench
 from playbench import Game, param
+from playbench.balance.measure import Measure
 from playbench.balance.questions.skill import SkillLevel
 from playbench.balance.questions.strategies import RoundRobin
 from playbench.balance.stats import Estimate
@@ -60,8 +62,8 @@ def test_a_version_that_caps_the_games_of_one_seat_changes_no_wins_and_is_not_th
 
 def test_a_strategy_beats_another_only_if_it_does_however_the_failed_games_went():
     won = np.repeat([1, 0, np.nan], [500, 250, 250])
-    assert RoundRobin("ab", {("a", "b"): won, ("b", "a"): 1 - won}, 0.02).status("ab") == "inconclusive"
-    assert RoundRobin("ab", {("a", "b"): won[:800], ("b", "a"): 1 - won[:800]}, 0.02).dominant("ab") == "a"
+    assert RoundRobin("ab", {("a", "b"): won, ("b", "a"): 1 - won}, Measure(0.02)).status("ab") == "inconclusive"
+    assert RoundRobin("ab", {("a", "b"): won[:800], ("b", "a"): 1 - won[:800]}, Measure(0.02)).dominant("ab") == "a"
     share = Estimate.share_of_all(won)
     assert (share.least, share.most, (-share).least) == pytest.approx((0.5, 0.75, -0.75))
 
@@ -119,7 +121,7 @@ def test_every_parameter_is_tried_and_those_that_cannot_be_are_named():
 
 
 def test_the_longest_and_shortest_games_are_those_of_all_that_were_played(monkeypatch):
-    monkeypatch.setattr("playbench.balance.baseline._ENOUGH_FOR_SURVEY", 20)
+    monkeypatch.setattr("playbench.balance.baseline._ENOUGH_TO_WATCH", 20)
     found = playbench.report("pig", only="length", games=500, players=2, bots="hold", **OPTIONS)["length"]
     lengths = playbench.run("pig", 500, players=2, bots="hold", **OPTIONS).to_json()["stats"]["decisions"]
     shortest, *_, longest = (round(value) for value in lengths["percentiles"].values())
@@ -131,8 +133,8 @@ def test_the_longest_and_shortest_games_are_those_of_all_that_were_played(monkey
 
 def test_a_gain_is_the_difference_of_the_two_shares_beside_it():
     def level(label, wins):
-        sample = type("Sample", (), {"games": len(wins), "wins_of": lambda self, entrant: np.array(wins, float)})
-        return SkillLevel(playbench.loader.job.make_job(planted.Even).bot_spec(label), sample())
+        sample = SimpleNamespace(games=len(wins), wins=np.array(wins, float), seats_of=lambda entrant: slice(None))
+        return SkillLevel(playbench.loader.job.make_job(planted.Even).bot_spec(label), sample)
 
     search, random = level("mcts:10", [1, 1, 1, 0, 1]), level("random", [0, 1, 0, 0, np.nan, 1, 1, 1])
     words = search.contrast_with(random, search.gain_over(random))

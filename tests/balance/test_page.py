@@ -49,21 +49,21 @@ def visit(browser, file, width):
 
 
 def test_the_page_stands_alone_fits_a_phone_and_keeps_names_as_text(browser, write):
-    write(f"Name,Points\n{NASTY},4\nBow,1\n{'Long' * 30},1", "cards.csv")
+    write(f"Name,Cost,Points\n{NASTY},1,4\nBow,2,1\n{'Long' * 30},3,1", "cards.csv")
     done = command(
-        "report", write(GAME), "--games", 300, "--minutes", 0.01, "--compile", "never", "--json", "--out", "r.html"
+        "report", write(GAME), "--games", 300, "--minutes", 0.04, "--compile", "never", "--json", "--out", "r.html"
     )
     found = json.loads(done.stdout)
     assert done.returncode == 0
-    assert "[1/8] Is a seat favoured?" in done.stderr
+    assert done.stderr.index("[1/9] Is a seat") < done.stderr.index("  Problem: “<script>") < done.stderr.index("[9/9]")
     for width in (1200, 360):
         page = visit(browser, "r.html", width)
         assert page.title() == "game: balance report"
-        assert f"“{NASTY}” is too strong" in page.locator(".verdicts li").first.inner_text()
+        assert f"“{NASTY}”, in the decision “<b>card”, is too strong" in page.locator(".verdicts li").first.inner_text()
         assert page.locator(".verdicts li").count() == len(found["findings"])
         assert page.locator(".chart svg").first.bounding_box()["width"] > 300
     for finding in found["findings"]:
-        assert finding["verdict"] in page.locator(".verdicts").inner_text()
+        assert all(part in page.locator(".verdicts").inner_text() for part in finding["verdict"].split("\n"))
         assert finding["bots"]
         assert finding["games"]
 
@@ -113,7 +113,7 @@ def test_rules_that_always_crash_get_a_report_that_says_so(write):
         ("--only seets", "Did you mean 'seats'"),
         ("--minutes 0", "--minutes must be more than 0"),
         ("--tolerance 5", "--tolerance is a share"),
-        ("--factions rsk --games 20", "Did you mean 'risk'"),
+        ("--factions rsk --games 20 --bots hold", "Did you mean 'risk'"),
     ],
 )
 def test_refusals(options, message, write):

@@ -38,7 +38,9 @@ def test_a_fraction_and_a_statistic():
 
 
 def test_the_difficulty_of_a_cooperative_game():
-    assert tune(planted.Together, "need=2,5,10,14", "win_share=40%", games=500).best == {"need": 10}
+    """With the right keys, two dice make 12 in 42% of games. Random play would need 10 for about that."""
+    found = tune(planted.Together, "need=2,10,12,14", "win_share=40%", games=300)
+    assert (found.best, found.bots[0]) == ({"need": 12}, "selfplay")
 
 
 def test_several_parameters_at_once():
@@ -85,8 +87,8 @@ def test_values_that_break_the_game_are_passed_over(write):
     [
         ("edge=0..5", "lod=3", "no statistic 'lod'. Did you mean 'load'"),
         ("edge=0..5", "colour=3", "colour is a text"),
-        ("edge=0..5", "fair", "takes fair-seats or STAT=VALUE"),
-        ("edge=0..5", "load=nan", "takes fair-seats or STAT=VALUE"),
+        ("edge=0..5", "fair", "takes fair-seats, in-line or STAT=VALUE"),
+        ("edge=0..5", "load=nan", "takes fair-seats, in-line or STAT=VALUE"),
         ("edge=0..5", "win_share=50", "is a share"),
         ("egde=0..5", "fair-seats", "--vary egde: the game has no parameter"),
         ("edge=5..0", "fair-seats", "up to a larger one"),

@@ -12,8 +12,11 @@ from support import near
 import playbench
 from playbench.balance.questions.leader import steady_chance
 
+ANYONE = f"{planted.__file__}:anyone"
+
 
 def report(game, only, games=2000, **options):
+    options = {"bots": ANYONE} | options
     return playbench.report(game, only=only, games=games, workers=1, compile="never", quiet=True, **options)
 
 
@@ -39,8 +42,8 @@ def test_seats_are_fair_only_when_the_interval_is_inside_the_tolerance():
 
 
 def test_seats_are_judged_at_every_number_of_players_with_wider_intervals():
-    alone = report(planted.Even, "seats", players=2, bots="random")["seats"].details["counts"]
-    together = report(planted.Even, "seats", bots="random")["seats"].details["counts"]
+    alone = report(planted.Even, "seats", players=2)["seats"].details["counts"]
+    together = report(planted.Even, "seats")["seats"].details["counts"]
     assert [count["players"] for count in together] == [2, 3, 4]
     (low, high), (wider_low, wider_high) = (counts[0]["seats"][0]["edge"]["interval"] for counts in (alone, together))
     assert (wider_high - wider_low) / (high - low) == pytest.approx(2.734 / 1.960, abs=0.01)  # 8 comparisons
@@ -69,34 +72,34 @@ def test_an_overpowered_card_is_found_and_traced_to_its_cell():
     finding = report(planted.Overpowered, "options", games=1000)["options"]
     assert [name for name, verdict in verdicts(finding).items() if verdict == "too strong"] == ["Dragon"]
     assert "too weak" not in verdicts(finding).values()
-    assert "Points in cell B4 is 5" in finding.advice
+    assert "At points 1 instead of 5, it no longer stands out (cell B4 " in finding.advice
 
 
 def test_a_weak_card_is_found(write):
-    cards = write("Name;Points\nAxe;1\nBow;1\nClub;1\nTwig;-1\nDagger;1\nEgg;1", "cards.csv")
+    cards = write("Name;Points\nAxe;1\nBow;1\nClub;1\nTwig;-6\nDagger;1\nEgg;1", "cards.csv")
     finding = report(planted.Overpowered, "options", games=1000, data=cards)["options"]
     assert [name for name, verdict in verdicts(finding).items() if verdict.startswith("too")] == ["Twig"]
-    assert finding.advice.startswith("Strengthen “Twig”. Its numbers are in row 5")
+    assert finding.advice.startswith("Strengthen “Twig”. At points")
 
 
 def test_a_card_that_winners_merely_hold_is_not_too_strong():
     finding = report(planted.Trophy, "options")["options"]
     [trophy] = [one for one in finding.details["options"] if one["option"] == "Trophy"]
     assert (finding.status, trophy["verdict"]) == ("fine", "only looks strong")
-    assert (trophy["takers_win_share"]["value"], trophy["worth"]["value"]) == (1, 0)
+    assert (trophy["takers_win_share"]["value"], trophy["worth"]["value"]) == (1, pytest.approx(0, abs=0.02))
 
 
 def test_an_option_that_is_never_chosen():
-    finding = report(planted.Shunned, "options", games=500)["options"]
+    finding = report(planted.Shunned, "options", bots="default")["options"]
     assert (finding.status, verdicts(finding)["Dagger"]) == ("note", "passed over")
     assert finding.details["never_chosen"] == [{"decision": "card", "option": "Dagger"}]
-    finding = report(planted.Shunned, "options", games=500, params={"dagger": -1})["options"]
+    finding = report(planted.Shunned, "options", games=500, bots="default", params={"dagger": -4})["options"]
     assert (finding.status, verdicts(finding)["Dagger"]) == ("problem", "never chosen")
 
 
 def test_a_nudge_that_breaks_the_game_is_dropped_after_a_few_games():
     found = report(planted.Touchy, "seats", games=1000, players=2)
-    assert (found.failed, found.games // 1000) == (0, 3)  # watched, counted, and as a control
+    assert (found.failed, found.games // 1000) == (0, 2)  # counted, and as a control
     assert "Games crash or never end with rounds=4 or rounds=2" in found["seats"]._evidence[-1].remark
 
 
@@ -129,7 +132,7 @@ def test_a_faction_that_beats_all():
 
 
 def test_factions_may_be_in_any_decision():
-    assert report(planted.Roshambo, "factions", factions="throw", bots="random")["factions"].details["cycles"]
+    assert report(planted.Roshambo, "factions", factions="throw")["factions"].details["cycles"]
 
 
 def test_pure_luck_and_skill():
@@ -142,7 +145,7 @@ def test_pure_luck_and_skill():
 
 def test_too_few_games_do_not_show_that_no_parameter_helps():
     """By exact calculation, a head start does."""
-    finding = report("pig", "seats", games=300, players=2, params={"goal": 12})["seats"]
+    finding = report("pig", "seats", games=300, players=2, bots="default", params={"goal": 12})["seats"]
     assert (finding.status, finding.advice.partition(",")[0]) == ("problem", "It is not clear which parameter")
 
 

@@ -25,7 +25,7 @@ STORED = ROOT / "tests" / "stored"
 MINE = "Name,Cost\nCottage,1\n"
 QUICKLY = "--workers 1 --compile never"
 RUN = f"run pig --games 4 {QUICKLY} --export"
-REPORT = f"report pig --players 2 --only length --games 20 {QUICKLY} --out"
+REPORT = f"report pig --players 2 --only length --bots hold --games 20 {QUICKLY} --out"
 ADMIN = "admin export pig --out"
 CAPTIVE = "lab captive served/rule.txt 2"
 

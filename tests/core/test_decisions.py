@@ -12,7 +12,7 @@ from support import played, seen, table
 
 import playbench
 from playbench import Chance, Deck, Game, Hand, IllegalChoiceError, RulesError
-from playbench.bots.basic import SteeredBot
+from playbench.bots.steering import Steer, SteeredBot
 from playbench.core.internals import picked_so_far
 from playbench.core.referee import Bot
 from playbench.loader.job import make_job
@@ -351,6 +351,6 @@ def test_declining_is_not_counted_among_the_options_that_a_report_judges():
 
 def test_a_strategy_that_is_barred_from_a_pick_goes_on_with_its_list():
     game = table(players=1, game_class=(rules := discarding(lambda game, me: [5, 4, 3], at_most=3)))
-    game._referee.bots = [SteeredBot(make_job(rules).bots[0].make(), {}, {"x": ["4"]})]
+    game._referee.bots = [SteeredBot(make_job(rules).bots[0].make(), [Steer(0, "x", "4", False)])]
     game._referee.play(game)
     assert game.result == [5, 3]

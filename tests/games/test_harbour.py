@@ -6,9 +6,10 @@ import pytest
 from support import ROOT, near, played
 
 import playbench
+from playbench.bots.steering import Steer
 from playbench.core.decisions import Move
 from playbench.core.referee import Referee
-from playbench.loader.job import Steer, make_job
+from playbench.loader.job import make_job
 from playbench.workers.loop import play_games
 
 

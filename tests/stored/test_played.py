@@ -82,7 +82,9 @@ def test_an_exported_workbook_keeps_its_sheets_and_rows():
 def test_a_reports_checkpoint_is_taken_up():
     """A later report may choose other experiments, so it need not find all its games there."""
     topics = ["length", "options", "leader"]
-    found = playbench.report("ferry.py", games=20, only=topics, checkpoint="report.checkpoint", **PLAINLY)
+    found = playbench.report(
+        "ferry.py", games=20, only=topics, bots="default", checkpoint="report.checkpoint", **PLAINLY
+    )
     assert (found.complete, found["length"].games) == (True, 20)
     assert games_played() < found.games
 
@@ -95,7 +97,8 @@ def test_a_report_keeps_its_keys():
 
     topics = [finding["topic"] for finding in stored("report.json")["findings"]]
     found = playbench.report("ferry.py", games=40, only=topics, minutes=0.002, **PLAINLY)
-    assert keys(stored("report.json")) <= keys(found.to_json())
+    lost = keys(stored("report.json")) - keys(found.to_json())
+    assert {path[:5] for path in lost} == {("findings", "options", "details", "options", "always")}  # no longer played
 
 
 def test_a_recording_is_added_to_and_learned_from():

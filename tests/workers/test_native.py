@@ -11,10 +11,11 @@ from commanding import command
 from support import BRIEF, ROOT, cli, figures, native_batch, need_c_compiler
 
 import playbench
+from playbench.bots.steering import Steer
 from playbench.compiler.engine import CallOuts, NativeEngine
 from playbench.compiler.fallbacks import Bailout
 from playbench.loader.find_game import bundled_games
-from playbench.loader.job import Steer, make_job
+from playbench.loader.job import make_job
 from playbench.workers import native as batches
 from playbench.workers.batch import BatchOptions, LoadedJob, play_batch
 from playbench.workers.native import play
@@ -213,7 +214,7 @@ def test_every_kind_of_decision_is_made_natively():
 @pytest.mark.parametrize(
     "line",
     [
-        "report harbour --games 300 --players 3 --minutes 0.001",
+        "report harbour --bots default --games 300 --players 3 --minutes 0.001",
         "tournament no-thanks --games 60",
         "compare no-thanks --games 200 --b set_aside=8",
     ],
@@ -244,7 +245,10 @@ def test_search_among_cards_does_not_keep_calling_python(monkeypatch):
 @pytest.mark.parametrize("is_forced", [True, False])
 def test_forced_and_banned_options_play_natively(is_forced):
     job = make_job("pig")
-    loaded = LoadedJob(replace(job, steers=(Steer(0, "risk", "hold", is_forced),)))
+    loaded = LoadedJob(replace(job, steers=(Steer(0, "risk", "hold", is_forced, 2 * is_forced, 0, 600),)))
+    for notes in ("steers", "chases"):
+        noted = native_batch(loaded, 40, notes=notes)
+        assert (noted.native, noted.notes) == (40, play_batch(loaded, range(40), BatchOptions(notes=notes)).notes)
     native = native_batch(loaded, 40, rows=True)
     assert (native.native, native.fallbacks) == (40, {})
     assert repr(native.rows) == repr(play_batch(loaded, range(40), BatchOptions(rows=True)).rows)

@@ -3,13 +3,14 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from playbench.balance import evidence
+from playbench.balance.catalogue import Option
 from playbench.balance.evidence import (
     Whisker,
     gap_span,
@@ -21,9 +22,11 @@ from playbench.balance.evidence import (
     signed_points,
 )
 from playbench.balance.findings import Finding, Report
+from playbench.balance.players import is_random
 from playbench.balance.questions import failures
 from playbench.balance.stats import Estimate, Numbers, holm
 from playbench.balance.study import BalanceStudy, Budget, Sample, is_contest, make_study_job, open_study
+from playbench.balance.versions import Side, cards_as_json, cards_in_words, ignored_cards, play_side
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
 from playbench.core.text import pluralize
@@ -33,14 +36,13 @@ from playbench.loader.job import Bots, Data, Job, require_whole
 from playbench.playtest.checkpoint import run_identity
 from playbench.playtest.runner import RunOptions
 from playbench.terminal import TableCell, TextTable
-from playbench.workers.batch import BatchOptions
 from playbench.workers.progress import Reporter
-from playbench.workers.tasks import Task, TaskResults
 from playbench.workers.when_to_compile import CompileMode
 
 _Change = str | os.PathLike[str] | type | Mapping[str, Any]
 VersionChanges = _Change | Sequence[_Change] | None
 
+_SCORE_OF = "score of"
 _MAX_TEXTS = 8
 _MAX_DESCRIBED = 3
 
@@ -150,37 +152,76 @@ def compare(
         purposes.append(run_identity("compare", [job], games=games, a=str(versions[0]), b=str(versions[1])))
         players = job.players
     purpose = purposes[1] | {"rules": purposes[0]["rules"] and [one["rules"] for one in purposes]}
-    studies: list[BalanceStudy] = []
-    samples = []
-    for version in versions:
-        job = load(version)
-        if studies:
-            job.follow(studies[0].job)
-        with open_study([job], purpose, run_options, Budget(), DEFAULT_TOLERANCE, reporter) as study:
-            studies.append(study)
-            reporter.info(f"Playing version {version.name}: {version}.")
-            samples.append(_play(study, games))
-        if not study.runner.is_complete:
-            break
-    return _make_report(studies, samples, versions)
+    comparison = _Comparison(versions, load, purpose, run_options, reporter, games)
+    has_strategy = not is_random(job.bots[0])
+    sides = comparison.play(is_learning=not bots and not has_strategy)
+    findings = comparison.findings(sides)
+    if findings and has_strategy and (ignored := ignored_cards(*sides)):
+        names, bot = list_in_words(ignored, "or"), job.bots[0].label
+        remark = f"{bot} never takes {names}, which changed, so its games say little about that."
+        findings[0] = replace(findings[0], status="inconclusive", verdict=f"{remark} {findings[0].verdict}")
+        sides = comparison.play(is_learning=True, cards=ignored)
+        findings += comparison.findings(sides, topic="adapting") if sides and sides[0].learned else []
+    return comparison.report(findings)
 
 
-def _play(study: BalanceStudy, games: int) -> Sample:
-    study.consider_compiling(study.cost(study.job) * games)
-    [results] = study.play_tasks([TaskResults(Task.of(study.job, range(games), BatchOptions(rows=True)))])
-    study.reporter.warn_about(results.warnings)
-    return Sample(results)
+class _Comparison:
+    """Plays the two versions one after the other, since loading a rules file unloads the last."""
 
+    def __init__(
+        self,
+        versions: tuple[Version, Version],
+        load: Callable[[Version], Job],
+        purpose: dict[str, Any],
+        run_options: RunOptions,
+        reporter: Reporter,
+        games: int,
+    ) -> None:
+        self._versions, self._load, self._purpose, self._games = versions, load, purpose, games
+        self._run_options, self._reporter = run_options, reporter
+        self._studies: list[BalanceStudy] = []
 
-def _make_report(studies: list[BalanceStudy], samples: list[Sample], versions: tuple[Version, Version]) -> Report:
-    first, is_complete = studies[0], len(samples) == 2
-    for other in studies[1:]:
-        first.merge(other)
-    if is_complete and all(sample.finished for sample in samples):
-        first.findings.append(contrast(samples[0], samples[1], (str(versions[0]), str(versions[1]))))
-    first.findings += [failures.ask(first)] * bool(first.failures)
-    is_compiled = all(study.runner.is_compiled for study in studies)
-    return replace(first.report("compare"), complete=is_complete, compiled=is_compiled)
+    def play(self, is_learning: bool, cards: Sequence[Option] = ()) -> list[Side]:
+        """Return what each version's games show. If it is stopped, there are fewer than two."""
+        sides: list[Side] = []
+        budget = Budget(games=self._games if self._games < DEFAULT_GAMES else None)
+        for version in self._versions:
+            job = self._load(version)
+            if sides:
+                job.follow(sides[0].sample.job)
+            with open_study(
+                [job], self._purpose, self._run_options, budget, DEFAULT_TOLERANCE, self._reporter
+            ) as study:
+                self._studies.append(study)
+                self._reporter.info(f"Playing version {version.name}: {version}.")
+                sides.append(play_side(study, self._games, next(iter(sides), None), is_learning, cards))
+            if not study.runner.is_complete:
+                return []
+        return sides
+
+    def findings(self, sides: list[Side], topic: str = "differences") -> list[Finding]:
+        if not sides or not all(side.sample.finished for side in sides):
+            return []
+        (a, b), names = sides, (str(self._versions[0]), str(self._versions[1]))
+        finding = contrast(a.sample, b.sample, names, a.before_training)
+        if a.doubt:
+            finding = replace(finding, status="inconclusive", verdict=f"{finding.verdict} But {a.doubt}.")
+        if topic != "differences":
+            verdict, details = cards_in_words(a, b), finding.details | {"cards": cards_as_json(a, b)}
+            question = "What does a bot that adapts make of it?"
+            finding = replace(
+                finding, topic=topic, question=question, verdict=f"{verdict}\n{finding.verdict}", details=details
+            )
+        return [finding, *a.findings]
+
+    def report(self, findings: list[Finding]) -> Report:
+        first, *others = self._studies
+        for other in others:
+            first.merge(other)
+        first.findings = [*findings, *[failures.ask(first)] * bool(first.failures)]
+        runners = [study.runner for study in self._studies]
+        is_complete, is_compiled = all(one.is_complete for one in runners), all(one.is_compiled for one in runners)
+        return replace(first.report("compare"), complete=is_complete, compiled=is_compiled)
 
 
 # The differences
@@ -208,6 +249,9 @@ class _Difference:
         spread = np.hypot(one.error, other.error) * np.sqrt(max(change.games, 1) / 2)
         return cls(name, one, other, change, is_share, float(abs(change.value) / (spread or 1e-9)))
 
+    def with_luck(self, luck: float) -> "_Difference":
+        return replace(self, change=replace(self.change, error=float(np.hypot(self.change.error, luck))))
+
     def cells(self) -> list[str]:
         if self.is_share:
             return [
@@ -231,23 +275,29 @@ class _Difference:
         return f"Mean {self.name}: {a} to {b}, {way} {evidence.mean_of(size)}."
 
 
-def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
-    """Return the finding on what differs between two versions, by paired tests with Holm's correction."""
+def contrast(a: Sample, b: Sample, names: tuple[str, str], twin: Sample | None = None) -> Finding:
+    """Return the finding on what differs between two versions, by paired tests with Holm's correction.
+
+    A `twin` has A's games by a bot that has trained differently. How far that moves a figure is added to its error.
+    """
     failed = int(np.isnan(a.sides + b.sides).sum())
-    wins = [_Difference.of(name, x, y, True, failed) for name, x, y in _wins(a, b)]
-    stats = [one for one in (_Difference.of(*column, failed) for column in _statistics(a, b)) if one.change.games]
-    if failed:
-        stats.append(_Difference.of("failed games", 1.0 * np.isnan(a.sides), 1.0 * np.isnan(b.sides), True, 0))
+    wins, stats = _differences(a, b)
+    if twin:
+        luck = {one.name: one.change.value for part in _differences(a, twin) for one in part}
+        wins, stats = ([one.with_luck(luck.get(one.name, 0.0)) for one in part] for part in (wins, stats))
+    stakes = [one for one in stats if one.name.startswith(_SCORE_OF)]
     everything = wins + stats
     sure = [one for one, is_sure in zip(everything, holm([x.change for x in everything]), strict=True) if is_sure]
-    headline = max((one for one in wins if one in sure), key=lambda one: round(one.size, 9), default=None)
-    others = sorted((one for one in sure if one not in wins), key=lambda one: -one.size)
+    headline = max((one for one in stakes or wins if one in sure), key=lambda one: round(one.size, 9), default=None)
+    others = sorted((one for one in sure if one not in wins + stakes), key=lambda one: -one.size)
     reach = max(max(-one.change.low, one.change.high) for one in wins)
     shared = set(a.keys) & set(b.keys)
     is_same = np.array_equal(a.wins, b.wins, equal_nan=True) and all(a.column(key) == b.column(key) for key in shared)
     verdict = sentences(
         headline.in_words()
         if headline
+        else "The seats' scores show no sure change."
+        if stakes
         else f"The wins show no sure change. If there is one, it is under {evidence.points(min(reach, 1))}.",
         *(one.in_words() for one in others[:_MAX_DESCRIBED]),
         others[_MAX_DESCRIBED:] and f"Also changed: {list_in_words(one.name for one in others[_MAX_DESCRIBED:])}.",
@@ -266,6 +316,9 @@ def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
             "they share. Each interval is a 95% one. The changes marked as sure survive Holm's correction, so the "
             "chance that any of them is luck is at most 5%.",
             failed and "A pair in which a game failed is left out of A and B, and widens the interval of the change.",
+            twin
+            and "The self-play bot has trained on for each version. The intervals allow for its luck in training, by "
+            "how far the same training moved each figure in A.",
             only_one and f"Only one version gives {list_in_words(only_one)}.",
         ),
         details={
@@ -278,6 +331,18 @@ def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
             _text_table("Statistics", stats, sure, has_scale=False),
         ],
     )
+
+
+def _differences(a: Sample, b: Sample) -> tuple[list[_Difference], list[_Difference]]:
+    """Return the differences in wins, and those in statistics. In a game of stakes, each seat's score is one."""
+    failed = int(np.isnan(a.sides + b.sides).sum())
+    wins = [_Difference.of(name, x, y, True, failed) for name, x, y in _wins(a, b)]
+    seats = range(a.job.players if is_contest(a.wins, a.sides) and b.job.factory().plays_for_score else 0)
+    columns = [(f"{_SCORE_OF} seat {seat}", a.scores[:, seat], b.scores[:, seat], False) for seat in seats]
+    stats = [one for one in (_Difference.of(*x, failed) for x in [*columns, *_statistics(a, b)]) if one.change.games]
+    if failed:
+        stats.append(_Difference.of("failed games", 1.0 * np.isnan(a.sides), 1.0 * np.isnan(b.sides), True, 0))
+    return wins, stats
 
 
 def _wins(a: Sample, b: Sample) -> Iterator[tuple[str, Numbers, Numbers]]:

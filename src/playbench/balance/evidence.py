@@ -51,7 +51,32 @@ class Chart:
     """An x to point out."""
 
 
-Evidence = TextTable | Chart
+@dataclass(frozen=True)
+class ScatterPoint:
+    name: str
+    group: str
+    x: float
+    y: Estimate
+    is_alarming: bool
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """A chart of named points, in a colour for each group."""
+
+    title: str
+    x_label: str
+    y_label: str
+    points: Sequence[ScatterPoint]
+    is_in_points: bool
+    """Whether y is a difference between shares."""
+
+    @property
+    def groups(self) -> list[str]:
+        return sorted({point.group for point in self.points})
+
+
+Evidence = TextTable | Chart | Scatter
 
 
 # Phrases

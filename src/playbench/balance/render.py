@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
-from playbench.balance.evidence import Chart, ChartLine, Whisker
+from playbench.balance.evidence import Chart, ChartLine, Scatter, Whisker
 from playbench.core.serialize import label
 from playbench.core.text import pluralize, replace_controls
 from playbench.terminal import TextTable, print_table, say
@@ -38,9 +38,13 @@ _COLOUR_COUNT = 8
 _CSS_COLOURS = {f"#00000{number + 1}": f"var(--ink{number})" for number in range(_COLOUR_COUNT)} | {
     "#0000a0": "var(--soft)",
     "#0000a1": "var(--rule)",
+    "#0000a2": "var(--problem)",
 }
-_SOFT, _RULE = "#0000a0", "#0000a1"
+_SOFT, _RULE, _ALARM = "#0000a0", "#0000a1", "#0000a2"
 _MAX_POINTS_MARKED = 30
+_MAX_POINTS_NAMED, _MAX_NAME = 26, 20
+_NAME_WIDTH, _NAME_HEIGHT = 0.2, 0.045
+"""The room for a point's name, as shares of the chart."""
 _CHART_STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -94,10 +98,16 @@ def print_report(console: Console, report: Report) -> None:
         say(console, f"\n{headline(report)}", "bold")
 
 
+def in_brief(finding: Finding) -> str:
+    """Return a finding's status and verdict, to show while the rest are under way."""
+    text = f"{_STATUS_WORDS[finding.status]}: {finding.verdict}"
+    return textwrap.fill(text, _MAX_WIDTH, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+
+
 def _print_finding(console: Console, finding: Finding) -> None:
     status = "" if finding.status == "note" else f" [{_STATUS_WORDS[finding.status].lower()}]"
     say(console, f"\n{finding.question}{status}", _STATUS_STYLES[finding.status])
-    for text in filter(None, [finding.verdict, finding.advice]):
+    for text in filter(None, [*finding.verdict.split("\n"), finding.advice]):
         width = min(console.width, _MAX_WIDTH)
         say(console, textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
     if finding.command:
@@ -107,7 +117,7 @@ def _print_finding(console: Console, finding: Finding) -> None:
 # Charts
 
 
-def as_svg(chart: Chart, salt: str) -> str:
+def as_svg(chart: Chart | Scatter, salt: str) -> str:
     """Return a chart as SVG in the page's colours, light or dark. `salt` keeps its ids apart from other charts'."""
     import matplotlib
     from matplotlib.figure import Figure
@@ -117,17 +127,12 @@ def as_svg(chart: Chart, salt: str) -> str:
         matplotlib.rc_context(matplotlib.rcParamsDefault),
         matplotlib.rc_context(_CHART_STYLE | {"svg.hashsalt": salt}),
     ):
-        figure = Figure(figsize=(5.6, 3.1), layout="constrained")
+        figure = Figure(figsize=(5.6, 3.1 if isinstance(chart, Chart) else 4.4), layout="constrained")
         axes = figure.add_subplot(xlabel=replace_controls(chart.x_label), ylabel=replace_controls(chart.y_label))
-        for number, line in enumerate(chart.lines):
-            _draw(axes, line, list(_CSS_COLOURS)[number % _COLOUR_COUNT])
-        if chart.mark is not None:
-            axes.axvline(chart.mark, color=_SOFT, linewidth=1, linestyle=":")
-        if all(x == int(x) for line in chart.lines for x in line.values):
+        places = _draw_chart(axes, chart) if isinstance(chart, Chart) else _draw_scatter(axes, chart)
+        if all(x == int(x) for x in places):
             axes.xaxis.set_major_locator(MaxNLocator(nbins=8, integer=True, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10]))
-        for name in chart.shares:
-            getattr(axes, f"{name}axis").set_major_formatter(lambda share, _: f"{100 * share:z.4g}%")
         axes.grid(axis="y")
         figure.savefig(
             drawn := io.StringIO(),
@@ -138,6 +143,45 @@ def as_svg(chart: Chart, salt: str) -> str:
     svg = drawn.getvalue()
     svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
     return re.sub(r"<[^>]+>", lambda tag: _adapt_tag(tag[0]), svg)
+
+
+def _draw_chart(axes: Any, chart: Chart) -> list[float]:
+    """Draw a chart's lines, and return the x of their points."""
+    for number, line in enumerate(chart.lines):
+        _draw(axes, line, list(_CSS_COLOURS)[number % _COLOUR_COUNT])
+    if chart.mark is not None:
+        axes.axvline(chart.mark, color=_SOFT, linewidth=1, linestyle=":")
+    for name in chart.shares:
+        getattr(axes, f"{name}axis").set_major_formatter(lambda share, _: f"{100 * share:z.4g}%")
+    return [x for line in chart.lines for x in line.values]
+
+
+def _draw_scatter(axes: Any, chart: Scatter) -> list[float]:
+    """Draw the points, and return their x. Of many, only the alarming ones are named."""
+    scale, xs, ys = (
+        100 if chart.is_in_points else 1,
+        [one.x for one in chart.points],
+        [one.y.value for one in chart.points],
+    )
+    width, height = max(xs) - min(xs) or 1, max(0, *ys) - min(0, *ys) or 1
+    named: list[tuple[float, float]] = []
+    axes.axhline(0, color=_SOFT, linewidth=0.8)
+    for one in sorted(chart.points, key=lambda one: one.y.value):
+        colour, y = list(_CSS_COLOURS)[chart.groups.index(one.group) % _COLOUR_COUNT], one.y.value
+        axes.plot([one.x], [scale * y], "o", color=colour, markersize=5)
+        if one.is_alarming:
+            axes.plot([one.x], [scale * y], "o", color=_ALARM, markersize=11, fillstyle="none", markeredgewidth=1.5)
+        if one.is_alarming or len(chart.points) <= _MAX_POINTS_NAMED:
+            name = textwrap.shorten(replace_controls(one.name), _MAX_NAME, placeholder="...")
+            below = [level for x, level in named if abs(x - one.x) < _NAME_WIDTH * width]
+            level = max([y, *(other + _NAME_HEIGHT * height for other in below)])
+            named.append((one.x, level))
+            ink = _ALARM if one.is_alarming else colour
+            axes.text(one.x + width / 45, scale * level, name, color=ink, size=9.5, va="center", in_layout=False)
+    axes.set_xlim(min(xs) - width / 20, max(xs) + width / 5)
+    axes.update_datalim([(x, scale * level) for x, level in named])
+    axes.autoscale_view(scalex=False)
+    return xs
 
 
 def _draw(axes: Any, line: ChartLine, colour: str) -> None:
@@ -195,7 +239,7 @@ def as_page(report: Report) -> str:
     )
     charts = count()
 
-    def svg(chart: Chart) -> Markup:
+    def svg(chart: Chart | Scatter) -> Markup:
         return Markup(as_svg(chart, salt=str(next(charts))))  # Matplotlib escapes the texts
 
     return templates.get_template("report.html").render(

@@ -7,8 +7,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from playbench.balance.baseline import Baseline
+from playbench.balance.cards.peers import STRONG
 from playbench.balance.evidence import quote
 from playbench.balance.findings import Finding, Report
+from playbench.balance.players import fix_bots, is_random
 from playbench.balance.questions import (
     custom,
     factions,
@@ -20,12 +22,13 @@ from playbench.balance.questions import (
     seats,
     skill,
     strategies,
+    winning,
 )
-from playbench.balance.questions.options import STRONG
 from playbench.balance.questions.skill import SIMULATIONS
+from playbench.balance.render import in_brief
 from playbench.balance.study import BalanceStudy, Budget, NoTimeError, job_and_entrants, open_study
-from playbench.bots.basic import DEAL_DECISION
 from playbench.bots.factory import BotSpec
+from playbench.bots.steering import DEAL_DECISION
 from playbench.core.declarations import sections
 from playbench.core.errors import InputError, nearest
 from playbench.loader.defaults import DEFAULT_FACTIONS, DEFAULT_MINUTES, DEFAULT_TIMEOUT, DEFAULT_TOLERANCE
@@ -41,6 +44,7 @@ _MEASUREMENTS = 150
 """Roughly how many times a report plays as many games as `--games`, search allowed for."""
 _ENOUGH_GAMES = 10_000
 _FEW_GAMES = 1000
+_NO_VERDICTS = {"status": "inconclusive", "dominant": None, "hopeless": None, "is_stronger": False}
 
 
 class _ReportQuestion(NamedTuple):
@@ -49,11 +53,14 @@ class _ReportQuestion(NamedTuple):
     topic: str
     question: str
     ask: Callable[[Baseline], Finding | None]
+    needs_good_play: bool = True
+    """Whether the answer means nothing if the bots play no better than at random."""
 
     def answer(self, baseline: Baseline) -> Finding | None:
         """Return the finding, or None if the question does not apply to the game."""
         try:
-            return self.ask(baseline)
+            finding = self.ask(baseline)
+            return _withheld(finding, baseline) if finding and self.needs_good_play and baseline.doubt else finding
         except NoTimeError as error:
             topic, question = skill.heading(baseline) if self.topic == "skill" else (self.topic, self.question)
             verdict = "The games are too slow for there to be time for this."
@@ -62,14 +69,29 @@ class _ReportQuestion(NamedTuple):
 
 _DEFAULT_QUESTIONS = [
     _ReportQuestion("seats", seats.QUESTION, seats.ask),
-    _ReportQuestion("strategies", strategies.QUESTION, strategies.ask),
+    _ReportQuestion("strategies", strategies.QUESTION, strategies.ask, needs_good_play=False),
     _ReportQuestion("factions", factions.QUESTION, factions.ask),
     _ReportQuestion("options", options.QUESTION, options.ask),
     _ReportQuestion("pairs", pairs.QUESTION, pairs.ask),
-    _ReportQuestion("skill", skill.QUESTION, skill.ask),
+    _ReportQuestion("winning", winning.QUESTION, winning.ask),
+    _ReportQuestion("skill", skill.QUESTION, skill.ask, needs_good_play=False),
     _ReportQuestion("leader", leader.QUESTION, leader.ask),
-    _ReportQuestion("length", length.QUESTION, length.ask),
+    _ReportQuestion("length", length.QUESTION, length.ask, needs_good_play=False),
 ]
+
+
+def _withheld(finding: Finding, baseline: Baseline) -> Finding:
+    """Return a finding with its figures, and without its verdicts."""
+
+    def cleared(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: _NO_VERDICTS.get(key, cleared(item)) for key, item in value.items()}
+        return list(map(cleared, value)) if isinstance(value, list) else value
+
+    advice = "Leave out --bots, and the report learns to play." * (is_random(baseline.bot) and not baseline.choice)
+    verdict = f"It cannot be told, since {baseline.doubt}."
+    changes = {"advice": advice, "command": "", "method": "", "details": cleared(finding.details), "_evidence": ()}
+    return replace(finding, status="inconclusive", verdict=verdict, **changes)
 
 
 def _questions_for(game_class: type, only: str | Iterable[str]) -> list[_ReportQuestion]:
@@ -79,11 +101,11 @@ def _questions_for(game_class: type, only: str | Iterable[str]) -> list[_ReportQ
     for name, function in sections(game_class).items():
         topic = _topic(name)
         ask = partial(custom.ask, topic=topic, function=function, may_decline=topic in defaults)
-        known[topic] = _ReportQuestion(topic, custom.question_of(function), ask)
+        known[topic] = _ReportQuestion(topic, custom.question_of(function), ask, needs_good_play=False)
     words = [_topic(word) for word in (only.split(",") if isinstance(only, str) else only) if word.strip()]
     wanted = ["skill" if word == "difficulty" and word not in known else word for word in words]
     for word in wanted:
-        if word not in (*known, "failures"):
+        if word not in (*known, "bots", "failures"):
             raise InputError(f"--only knows no question {word!r}. {nearest(word, known)}")
     return [item for topic, item in known.items() if topic in wanted or not only]
 
@@ -105,6 +127,7 @@ def report(
     games: int | None = None,
     tolerance: float = DEFAULT_TOLERANCE,
     factions: str | None = None,
+    fresh: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -123,17 +146,22 @@ def report(
     labels = [bot.label for bot in entrants]
     purpose = run_identity("report", jobs, bots=labels, minutes=minutes, games=games, factions=factions)
     with open_study(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
+        fix_bots(study)
         baseline = Baseline(study, entrants, counts, DEFAULT_FACTIONS if factions is None else factions)
-        _warn_of_random_play(study, bots)
+        if not bots and _needs_strongest_bot(questions, job, only):
+            baseline = baseline.with_strongest_bot(may_train_on=not fresh)
+            _show(study, study.findings)
         study.reporter.info("Watching some games closely.")
         _warn_of_slow_play(study)
-        work = min(budget.seconds, study.cost(job) * _MEASUREMENTS * (games or _ENOUGH_GAMES))
+        work = min(budget.seconds, study.cost(study.job) * _MEASUREMENTS * (games or _ENOUGH_GAMES))
         study.consider_compiling(work * len(questions) / len(_DEFAULT_QUESTIONS))
         if baseline.survey.finished:
             _require_decision(baseline, factions)
             for number, item in enumerate(questions, 1):
                 study.reporter.info(f"[{number}/{len(questions)}] {item.question}")
-                study.findings += filter(None, [item.answer(baseline)])
+                if finding := item.answer(baseline):
+                    study.findings.append(finding)
+                    _show(study, [finding])
     study.findings = [*_put_options_first(study.findings), failures.ask(study)]
     return study.report("report")
 
@@ -189,7 +217,7 @@ def _counts(job: Job) -> list[int]:
 
 
 def _require_decision(baseline: Baseline, name: str | None) -> None:
-    if name and name not in (known := sorted(baseline.option_survey.decisions)):
+    if name and name not in (known := sorted(baseline.catalogue.decisions)):
         raise InputError(f"--factions: no player had a choice in a decision {name!r}. {nearest(name, known)}")
 
 
@@ -207,12 +235,16 @@ def _put_options_first(findings: list[Finding]) -> list[Finding]:
     ]
 
 
-def _warn_of_random_play(study: BalanceStudy, bots: Bots) -> None:
-    if study.job.bots[0].label == "random" and not bots:
-        study.reporter.warn(
-            "The game has no strategy, so these verdicts are about random play. For verdicts about "
-            "people who try to win, write one, or give --bots mcts:30 and more --minutes."
-        )
+def _needs_strongest_bot(questions: list[_ReportQuestion], job: Job, only: str | Iterable[str]) -> bool:
+    """Return whether to learn. Strategies name their own bots, and a game's own questions go by its strategy if any."""
+    ours = [item for item in questions if item in _DEFAULT_QUESTIONS]
+    has_own = len(ours) < len(questions) and is_random(job.bots[0])
+    return has_own or "bots" in only or any(item.topic != "strategies" for item in ours)
+
+
+def _show(study: BalanceStudy, findings: list[Finding]) -> None:
+    for finding in findings:
+        study.reporter.info(in_brief(finding))
 
 
 def _warn_of_slow_play(study: BalanceStudy) -> None:

@@ -2,11 +2,10 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from playbench.core.chance import game_key
 from playbench.core.declarations import strategies
 from playbench.core.errors import InputError, command_line
 from playbench.core.serialize import to_plain
+from playbench.learning.selfplay.library import cache_path, store
 from playbench.loader.defaults import DEFAULT_MINUTES
 from playbench.loader.failures import Failure
 from playbench.loader.find_game import GameArgument
@@ -37,6 +37,8 @@ _MAX_MINUTES = 10_000
 
 _MAX_ENTRANTS = 20
 
+TRAINING_COST = 2
+"""A game that a bot learns from takes this many times as long as one that it only plays."""
 TRIAL_GAMES = 8
 """The games to try first where all may fail, since one that never ends costs as much as a great many."""
 MEND_FAILURES = "Mend the games that fail, since they might have gone either way."
@@ -56,6 +58,8 @@ class Budget:
     """The most games for any one measurement."""
     questions: int = 0
     """If given, the time is to be kept even for a slow game, and so many questions share it."""
+    share: float = 1.0
+    """The share of the minutes that it is to take."""
 
     def __post_init__(self) -> None:
         if not 0 < self.minutes <= _MAX_MINUTES:
@@ -65,7 +69,7 @@ class Budget:
 
     @property
     def seconds(self) -> float:
-        return self.minutes * _SECONDS_A_MINUTE
+        return self.share * self.minutes * _SECONDS_A_MINUTE
 
     @property
     def advice(self) -> str:
@@ -106,6 +110,11 @@ def make_study_job(game: GameArgument, bots: Bots, **options: Any) -> Job:
     return (
         job if parse_bots(bots) else job.with_bots([job.bot_spec(preferred_bot(job.source.game_class))] * job.players)
     )
+
+
+def can_adapt(bot: BotSpec) -> bool:
+    """Return whether a bot is self-play's, and has been fixed so that a study can train it on."""
+    return bot.built_in is not None and any(request.is_fixed for request in bot.requests)
 
 
 def job_and_entrants(game: GameArgument, bots: Bots, **options: Any) -> tuple[Job, list[BotSpec]]:
@@ -254,6 +263,8 @@ class BalanceStudy:
         self.budget = budget
         self.tolerance = tolerance
         """A difference between win shares that is too small to mind."""
+        self.speedup = 1.0
+        """How many times as many games the budget buys as it would in plain Python."""
         self.games = 0
         self.bots: dict[str, BotSpec] = {}
         """All the bots that have played, by label."""
@@ -267,17 +278,37 @@ class BalanceStudy:
         """Return the job in which one bot takes every seat."""
         return replace(self.job, bots=[bot] * (players or self.job.players), rotate=False)
 
-    def with_fresh_seed(self, job: Job) -> Job:
-        """Return a job on another seed, to confirm what was picked out for doing well on the study's own."""
-        return replace(job, seed=game_key(self.job.seed, 2**62) % 10**9)
+    def with_fresh_seed(self, job: Job, number: int = 0) -> Job:
+        """Return a job on another seed, to confirm what was picked out for doing well on its own."""
+        return replace(job, seed=game_key(job.seed, 2**62 + number) % 10**9)
+
+    def adapted(self, job: Job, games: int, *, keep: bool = False) -> Job:
+        """Return a job whose self-play bot has trained on in so many of its games: the first bot, if that is steered.
+
+        To `keep` it in the cache lets its games be replayed.
+        """
+        from playbench.learning.selfplay.adapting import adapt  # which loads numba
+
+        request = next(request for bot in job.bots for request in bot.requests if request.is_fixed)
+        with self.reporter.waiting("Training the bot on"):
+            bot = adapt(job, self.runner, request.learned(), games)
+        file = cache_path(bot.digest) if keep else None
+        if file:
+            store(bot, file, self.reporter)
+        bots = [spec.with_requests(lambda old: old.fixed_to(bot, file) if old == request else old) for spec in job.bots]
+        return job.with_bots([bots[0], *job.bots[1:]] if job.steers else bots)
 
     def cost(self, job: Job) -> float:
         """Return the seconds of the budget that one game of a job takes."""
+        return self.plain_cost(job) / self.speedup
+
+    def plain_cost(self, job: Job) -> float:
+        """Return the seconds of the budget that one game of a job takes, if it must be played in Python."""
         return sum(self._cost_of_bot(bot, job.players) for bot in job.bots) / job.players
 
     def consider_compiling(self, seconds: float) -> None:
         """Have the rules compiled, if that pays for games that cost so many `seconds` in all."""
-        self.runner.consider_compiling(seconds)
+        self.runner.consider_compiling(seconds * self.speedup)
 
     def play(
         self, jobs: Sequence[Job], games: range, batch_options: BatchOptions, *, is_trial: bool = False
@@ -299,28 +330,20 @@ class BalanceStudy:
         finally:
             self.games += sum(results.played for results in all_results) - before
             self.bots |= {bot.label: bot for results in all_results for bot in results.task.job.bots}
-            if not is_trial:
-                self.record_failures(all_results)
+            for results in () if is_trial else all_results:
+                job = results.task.job
+                self.failures += (ExperimentFailure(failure, job) for failure in failures_of(job, results.tally))
         return all_results
-
-    def record_failures(
-        self, all_results: Sequence[TaskResults], unless: Callable[[ExperimentFailure], bool] = lambda incident: False
-    ) -> None:
-        for results in all_results:
-            job = results.task.job
-            self.failures += filterfalse(
-                unless, (ExperimentFailure(failure, job) for failure in failures_of(job, results.tally))
-            )
 
     def merge(self, other: "BalanceStudy") -> None:
         self.games += other.games
         self.failures += other.failures
         self.bots |= other.bots
 
-    def command(self, name: str, *options: object, leave_out: str = "") -> str:
+    def command(self, name: str, *options: object, leave_out: Collection[str] = ()) -> str:
         """Return a command line about the same game and data; empty if none can reach the game."""
         job = self.job
-        changes = {key: value for key, value in job.changes.items() if key != leave_out}
+        changes = {key: value for key, value in job.changes.items() if key not in leave_out}
         words = [
             "playbench",
             name,

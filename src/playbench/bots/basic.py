@@ -1,17 +1,10 @@
-"""Simple bots: those that play at random, and wrappers that add mistakes or force and ban options."""
+"""Simple bots: those that play at random, and a wrapper that adds mistakes."""
 
-from typing import Any, Final
+from typing import Any
 
 from playbench.core.chance import Word
-from playbench.core.internals import game_of, referee_of
 from playbench.core.player import Player
 from playbench.core.referee import Bot
-from playbench.core.serialize import label
-
-DEAL_DECISION: Final = "deck.deal"
-"""Being dealt a card counts as a decision of this name, which no game is likely to give one of its own."""
-
-_MAX_LABELS_CACHED: Final = 4096
 
 
 class UniformBot(Bot):
@@ -99,96 +92,3 @@ class FallibleBot(Bot):
         self._decisions += 1
         self._slipped = self.chance.happens(self._error)
         return self._slipped
-
-
-class LabelCache:
-    """A cache of `label`, for the cards that are offered again and again."""
-
-    def __init__(self) -> None:
-        self._cache: dict[int, tuple[object, str]] = {}
-
-    def of(self, option: object) -> str:
-        if type(option) is str:
-            return option
-        known = self._cache.get(id(option))
-        if known is None:
-            if len(self._cache) > _MAX_LABELS_CACHED:
-                self._cache.clear()
-            known = self._cache[id(option)] = (
-                option,
-                label(option),
-            )  # holding the option keeps its id from being reused
-        return known[1]
-
-
-class SteeredBot(Bot):
-    """Takes a `forced` option whenever one is offered, and a `banned` one only if there is no other.
-
-    Both are labels, by the name of the decision.
-    """
-
-    def __init__(self, inner: Bot, forced: dict[str, list[str]], banned: dict[str, list[str]]) -> None:
-        super().__init__()
-        self.label = inner.label
-        self.looks_ahead = inner.looks_ahead
-        self.recalls_moves = inner.recalls_moves
-        self.forced = forced
-        self.banned = banned
-        self.labels = LabelCache()
-        self.owed: list[str] = []
-        """The forced cards that the bot has not yet been dealt in this game."""
-        self._inner = inner
-
-    def begin(self, key: Word) -> None:
-        self._inner.begin(key)  # the key that it would have if it were not steered
-        super().begin(~key)
-        self.owed = self.forced[DEAL_DECISION].copy() if DEAL_DECISION in self.forced else []
-
-    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
-        pick = self._inner.choose(me, name, options, about)  # asked in any case, to keep its generator in step
-        if name in self.forced and self.labels.of(options[pick]) not in self.forced[name]:
-            wanted = self.positions(options, self.forced[name], True)
-            if wanted:
-                return self.chance.pick(wanted)
-        if name in self.banned and self.labels.of(options[pick]) in self.banned[name]:
-            allowed = self.positions(options, self.banned[name], False)
-            if allowed:
-                return allowed[self._second_choice(me, name, [options[at] for at in allowed], about)]
-        return pick
-
-    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        return self._inner.choose_within(me, name, ranges, about)
-
-    def positions(self, options: list[Any], labels: list[str], is_among: bool) -> list[int]:
-        return [at for at in range(len(options)) if (self.labels.of(options[at]) in labels) == is_among]
-
-    def _second_choice(self, me: Player, name: str, allowed: list[Any], about: object) -> int:
-        """Return a pick among the `allowed` options.
-
-        It is random for a search, which plays on the true options, and for a strategy that insists on its answer.
-        """
-        if not self.looks_ahead:
-            try:
-                return self._inner.choose(me, name, allowed, about)
-            except Exception:
-                pass
-        return self.chance._below(len(allowed))
-
-
-def steer_deal(player: Player, cards: list[Any], drawn: int) -> int:
-    """Return the position of the unseen card to deal to `player`, in place of the one that was `drawn`."""
-    bots = referee_of(game_of(player)).bots
-    steered = [bot for bot in bots if isinstance(bot, SteeredBot)]
-    withheld: list[str] = []
-    for bot in steered:
-        if bot is bots[player.seat]:
-            owed = bot.positions(cards, bot.owed, True) if bot.owed else []
-            if owed:
-                bot.owed.remove(bot.labels.of(cards[owed[0]]))
-                return owed[0]
-            withheld += bot.banned.get(DEAL_DECISION, [])
-        else:
-            withheld += [card for card in bot.owed if len(bot.positions(cards, [card], True)) == 1]
-    if withheld and steered[0].labels.of(cards[drawn]) in withheld:
-        return steered[0].chance.pick(steered[0].positions(cards, withheld, False) or [drawn])
-    return drawn

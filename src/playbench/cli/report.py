@@ -18,7 +18,9 @@ Out = Annotated[
     str | None,
     Option(metavar="FILE", help="Write the page to an .html file, or the data to .json.", show_default=False),
 ]
-Minutes = Annotated[float, Option(metavar="M", help="About how long to take on two cores. It sets the sample sizes.")]
+Minutes = Annotated[
+    float, Option(metavar="M", help="How much to play, and to learn: about so many minutes of each on two cores.")
+]
 MostGames = Annotated[int | None, Option(metavar="N", help="The most for any one measurement.", show_default=False)]
 Tolerance = Annotated[str, Option(metavar="SHARE", help="A difference in wins that is too small to mind.")]
 Version = Annotated[
@@ -40,7 +42,9 @@ def report(
     players: Annotated[int | None, Option(metavar="N", help="Unless given, seats are judged at every number.")] = None,
     bots: Annotated[
         str | None,
-        Option(metavar="A,B,..", help="The first plays every seat. If there are several, they are the tournament's."),
+        Option(
+            metavar="A,B,..", help="Instead of the strongest. The first plays every seat; several are the tournament's."
+        ),
     ] = None,
     seed: common.Seed = 1,
     changes: common.Changes = None,
@@ -49,7 +53,7 @@ def report(
         str,
         Option(
             metavar="TOPIC,..",
-            help="Ask just these: seats, strategies, factions, options, pairs, skill, leader, length.",
+            help="Ask just these: seats, strategies, factions, options, pairs, winning, skill, leader, length.",
         ),
     ] = "",
     minutes: Minutes = defaults.DEFAULT_MINUTES,
@@ -58,6 +62,7 @@ def report(
     factions: Annotated[
         str | None, Option(metavar="DECISION", help=f"Where players pick one, if not in '{defaults.DEFAULT_FACTIONS}'.")
     ] = None,
+    fresh: Annotated[bool, Option("--fresh", help="Learn from nothing, not from an earlier report's bot.")] = False,
     workers: common.Workers = None,
     cluster: common.Cluster = None,
     checkpoint: common.Checkpoint = None,
@@ -138,7 +143,9 @@ def tune(
     target: Annotated[
         str,
         Option(
-            metavar="fair-seats|STAT=VALUE", help="STAT is a statistic, win_share or tie_share.", show_default=False
+            metavar="fair-seats|in-line|STAT=VALUE",
+            help="in-line is for a card among its peers. STAT is a statistic, win_share or tie_share.",
+            show_default=False,
         ),
     ],
     players: common.Players = None,

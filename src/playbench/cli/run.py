@@ -149,7 +149,8 @@ def replay(
     json: common.Json = False,
 ) -> int:
     """Show one game of a run, move by move. Give it the options that the run had."""
-    from playbench.loader.job import Steer, make_job
+    from playbench.bots.steering import Steer
+    from playbench.loader.job import make_job
     from playbench.playtest.replay import picture_series, print_game_log, replay_game, save_pictures
 
     series = None if pictures is None else picture_series(pictures, overwrite)

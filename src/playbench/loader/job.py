@@ -3,20 +3,20 @@
 import ast
 import hashlib
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from playbench.bots.basic import SteeredBot
 from playbench.bots.factory import BotSpec
 from playbench.bots.phase_space.bot import phase_spaces_of
 from playbench.bots.registry import default_bot, spec_for_bot
 from playbench.bots.selfplay.request import BotRequest, SelfPlaySettings
+from playbench.bots.steering import LOTS, Steer, SteeredBot
+from playbench.core.chance import branch_key, game_key
 from playbench.core.declarations import strategies
 from playbench.core.errors import InputError, command_line
 from playbench.core.factory import GameFactory
@@ -30,37 +30,11 @@ from playbench.loader.find_game import GameArgument, GameSource, find_game, impo
 from playbench.loader.lint import lint_game
 from playbench.sheets.workbook import Workbook, replace_data
 
-_STEER_SYNTAX = re.compile(r"(\d{1,3}):([^=]+)=(.*)", re.DOTALL)
 _MAX_NUMBER = 2**63 - 1
 _LIGHT_PHASE_SPACE = "phase-space:samples=100"
 
 Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
 Data = str | os.PathLike[str] | None
-
-
-class Steer(NamedTuple):
-    """An option that one bot is forced to take, or banned from taking."""
-
-    entrant: int
-    """Which of the job's bots is steered. It moves with the bot if they rotate."""
-    decision: str
-    option: str
-    is_forced: bool
-    """False if the option is banned."""
-
-    @classmethod
-    def parse(cls, text: str, is_forced: bool, players: int) -> "Steer":
-        """Parse the argument of `--force` or `--ban`."""
-        if not (found := _STEER_SYNTAX.fullmatch(text)) or int(found[1]) >= players:
-            raise InputError(
-                f"--force and --ban take BOT:DECISION=OPTION, such as 0:risk=hold, not {text!r}. "
-                f"BOT counts from 0 to {players - 1}."
-            )
-        return cls(int(found[1]), found[2], found[3], is_forced)
-
-    def arguments(self) -> tuple[str, str]:
-        """Return the option and the argument that give this on a command line."""
-        return "--force" if self.is_forced else "--ban", f"{self.entrant}:{self.decision}={self.option}"
 
 
 @dataclass(frozen=True)
@@ -149,6 +123,15 @@ class Job:
         """Return new bots for each rotation. Those of game `index` are `lineups[index % len(lineups)]`."""
         return [self.lineup(turn) for turn in range(self.players if self.rotate else 1)]
 
+    def steers_in(self, index: int) -> tuple[Steer, ...]:
+        """Return the steers that hold in game `index`, as ones that need no lots."""
+        drawn = []
+        for seat, entrant in enumerate(self._entrants(index)):
+            bot = SteeredBot(Bot(), [steer for steer in self.steers if steer.entrant == entrant])
+            bot.begin(branch_key(game_key(self.seed, index), -1 - seat))
+            drawn += [steer._replace(first_lot=0, end_lot=LOTS) for steer in bot.drawn()]
+        return tuple(drawn)
+
     def factory(self) -> GameFactory:
         """Run `prepare`, and return the game ready to play."""
         return _prepare_factory(self.source.game_class, self.players, self.parameters, self.overrides.book or self.book)
@@ -212,9 +195,9 @@ class Job:
             "--bots",
             ",".join(labels if len(set(labels)) > 1 else labels[:1]),
         ]
-        arguments += [word for steer in self.steers for word in steer.arguments()]
+        arguments += [word for steer in self.steers_in(index) for word in steer.arguments()]
         for request in self.requests:
-            if request.origin and request.cached_at:  # by its name alone, it would learn these rules afresh
+            if (request.origin or request.is_fixed) and request.cached_at:  # its name alone stands for another bot
                 arguments += ["--selfplay", str(request.cached_at)]
         return command_line(arguments + self.command_options() + ["--rotate"] * self.rotate)
 
@@ -254,6 +237,8 @@ class Job:
         return with_arguments(self.source.game_class, spec, self.overrides.arguments).with_requests(self._bind)
 
     def _bind(self, request: BotRequest) -> BotRequest:
+        if request.is_fixed:
+            return request
         if request.settings not in self._requests:
             rules = self.source, self.book, repr(self.rule_settings), self.players
             self._requests[request.settings] = request.for_rules(rules, self)
@@ -321,12 +306,8 @@ def _as_argument(value: object) -> str:
 
 def _apply_steers(bot: Bot, entrant: int, steers: Iterable[Steer]) -> Bot:
     """Return the bot, wrapped so that it obeys the steers that are for its `entrant`."""
-    forced: dict[str, list[str]] = {}
-    banned: dict[str, list[str]] = {}
-    for steer in steers:
-        if steer.entrant == entrant:
-            (forced if steer.is_forced else banned).setdefault(steer.decision, []).append(steer.option)
-    return SteeredBot(bot, forced, banned) if forced or banned else bot
+    own = [steer for steer in steers if steer.entrant == entrant]
+    return SteeredBot(bot, own) if own else bot
 
 
 def parse_bots(bots: Bots) -> list[str | Callable[..., Any]]:

@@ -100,6 +100,14 @@ class Runner:
         """Whether games were played natively, and more of them than had to fall back to Python."""
         return self._native > self._fallen_back
 
+    @property
+    def may_compile(self) -> bool:
+        return self._run_options.mode != "never"
+
+    @property
+    def native_games(self) -> int:
+        return self._native
+
     def prepare(self, task: Task, expected_games: int) -> None:
         """Start the workers for a run, and have them compile at once if it is plain already that this pays."""
         self._run_checks(task.job)
@@ -131,7 +139,7 @@ class Runner:
             work = []
             for task, results in by_task.items():
                 done = []
-                for batch in self._checkpoint.recall(task):
+                for batch in self._checkpoint_for(task).recall(task):
                     self._add(results, batch)
                     done.append(batch.indexes)
                     left -= len(batch.indexes)
@@ -141,7 +149,7 @@ class Runner:
                 if arrival:
                     task, batch = arrival
                     self._add(by_task[task], batch)
-                    self._checkpoint.record(task, batch)
+                    self._checkpoint_for(task).record(task, batch)
                     left -= len(batch.indexes)
                     arrivals += 1
                     # A worker's first game may include a library's warming up, and a game that hangs says nothing.
@@ -166,6 +174,10 @@ class Runner:
     def lookahead_fault(self, job: Job) -> Finding | None:
         """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
         return lookahead_fault(job, self._pool.local_worker)
+
+    def _checkpoint_for(self, task: Task) -> Checkpoint:
+        """Return where a task's games are kept. Those of a lesson are not, as their experience is too large."""
+        return self._checkpoint if task.batch_options.lesson is None else Checkpoint()
 
     def _run_checks(self, job: Job) -> None:
         """Check the bots that the command has not met yet. It tries too many parameters to check each setting."""

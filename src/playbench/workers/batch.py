@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from playbench.bots.basic import DEAL_DECISION, steer_deal
+from playbench.bots.steering import DEAL_DECISION, steer_deal
 from playbench.compiler.fallbacks import Fallback
 from playbench.core.factory import GameFactory
 from playbench.core.referee import Bot, ListeningReferee, Referee
@@ -44,7 +44,7 @@ class BatchOptions:
 
     @property
     def needs_plain(self) -> bool:
-        return bool(self.log or self.notes)
+        return bool(self.log or (self.notes and not OBSERVERS[self.notes].runs_natively))
 
 
 @dataclass
@@ -165,16 +165,21 @@ def play_lesson(
 
 
 def referee_for(loaded: LoadedJob, batch_options: BatchOptions) -> Any:
-    referee = Referee(loaded.factory.game_class, [])
-    if batch_options.log:
-        referee = ListeningReferee(loaded.factory.game_class, [], Narrator(loaded.factory, batch_options.log))
-    elif batch_options.notes:
-        referee = OBSERVERS[batch_options.notes](loaded.factory)
-    if any(steer.decision == DEAL_DECISION for steer in loaded.job.steers):
-        referee.dealer = steer_deal
+    referee = new_referee(loaded.job, loaded.factory, batch_options)
     if batch_options.max_decisions:
         referee.max_decisions = min(referee.max_decisions, batch_options.max_decisions)
     referee.heartbeat = loaded.shared_progress[2:]
+    return referee
+
+
+def new_referee(job: Job, factory: GameFactory, batch_options: BatchOptions) -> Referee:
+    referee = Referee(factory.game_class, [])
+    if batch_options.log:
+        referee = ListeningReferee(factory.game_class, [], Narrator(factory, batch_options.log))
+    elif batch_options.notes:
+        referee = OBSERVERS[batch_options.notes](factory)
+    if any(steer.decision == DEAL_DECISION for steer in job.steers):
+        referee.dealer = steer_deal
     return referee
 
 

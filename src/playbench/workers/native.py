@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Final, NamedTuple
 
-from playbench.bots.basic import DEAL_DECISION, FallibleBot, SteeredBot, steer_deal
+from playbench.bots.basic import FallibleBot
 from playbench.bots.registry import spec_for_bot
 from playbench.bots.selfplay.bot import NetworkBot, SelfPlayBot, TrainingBot
 from playbench.bots.selfplay.grids import Grid
+from playbench.bots.steering import Steer, SteeredBot, steer_deal
 from playbench.bots.trees import Vocabulary
 from playbench.compiler.engine import NativeEngine
 from playbench.compiler.fallbacks import Bailout, Fallback
@@ -30,6 +31,7 @@ from playbench.parts.secret import Secret
 from playbench.workers import batch as plain
 from playbench.workers.batch import IDLE, NATIVE, Batch, BatchOptions, LoadedJob
 from playbench.workers.loop import Outcomes, play_game, play_games
+from playbench.workers.observers import LeaderObserver, Observer, SteerObserver
 from playbench.workers.tally import RowCounts, Rows, Tally, count_rows, tabulate
 from playbench.workers.when_to_compile import CompileOptions
 
@@ -69,10 +71,10 @@ class NativeState:
         """How many games the last call of `play` has begun."""
 
 
-def begin(state: NativeState, max_decisions: int) -> None:
+def begin(state: NativeState, referee: Referee) -> None:
     state.outcomes = Outcomes()
     state.started = 0
-    state.referee.max_decisions = max_decisions
+    state.referee = referee
 
 
 def play(state: NativeState, indexes: Sequence[int]) -> None:
@@ -89,6 +91,15 @@ def progress(state: NativeState) -> tuple[int, int]:
 def add(state: NativeState, outcomes: Outcomes) -> None:
     state.outcomes.extend(outcomes)
     state.started = 0
+
+
+def take_notes(state: NativeState, count: int) -> list[Any]:
+    """Return an observer's notes on the games that the last call of `play` finished, and forget them all."""
+    referee = state.referee
+    if not isinstance(referee, Observer):
+        return []
+    notes, referee.notes = referee.notes[:count], []
+    return notes
 
 
 def count_outcomes(state: NativeState) -> int:
@@ -146,23 +157,30 @@ def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterabl
     """Return a program that can play some rules with some bots. It may raise `CannotCompileError`.
 
     So that two builds serve all line-ups, it has the game's other strategies too. And unless these bots only follow
-    strategies or play at random, it has all the general bots, which take longer to build.
+    strategies or play at random, it has all the general bots, which take longer to build. With the self-play bot it
+    has steering either way, so that one build serves a whole report.
     """
-    needed, is_light = [factory, *bots], all(map(_is_light, bots))
+    needed, is_steered = [factory, *bots], any(isinstance(bot, SteeredBot) for bot in bots)
     modules = [*(base.__module__ for base in factory.game_class.__mro__), *bots_modules]
+    has_network = NetworkBot.__module__ in modules
+    is_light = all(map(_is_light, bots)) and (has_network or not is_steered)
     packages = {name.partition(".")[0] for name in modules}
     for native_program in reversed(_programs):
-        is_fit = (is_light or "round_log" not in native_program.program.fixed) and packages <= native_program.packages
-        if is_fit and native_program.program.covers(needed):
+        absent = native_program.program.fixed
+        is_fit = (all(map(_is_light, bots)) or "round_log" not in absent) and not (is_steered and "dealer" in absent)
+        if is_fit and packages <= native_program.packages and native_program.program.covers(needed):
             return native_program
     fixed: dict[str, object] = {"hides_from_bots": factory.game_class.hides_from_bots, "is_recording": False}
     fixed["game_vocabulary"] = Vocabulary(factory.game_class)
     fixed["_chosen_deal"] = None
     if is_light:
         fixed |= _FIXED_IF_LIGHT
-    code: list[object] = [begin, play, progress, add, count_outcomes, finish, unused_answers]
-    code += [steer_deal, consult] * (not is_light)
-    if NetworkBot.__module__ in modules:  # one build serves for learning and for playing what was learned
+    code: list[object] = [begin, play, progress, add, take_notes, count_outcomes, finish, unused_answers]
+    code += [LeaderObserver, *[consult] * (not is_light)]
+    if has_network or not is_light:
+        code += [steer_deal, SteerObserver, SteeredBot(Bot(), [Steer(0, "", "", True)])]
+        fixed.pop("dealer", None)
+    if has_network:  # one build serves for learning and for playing what was learned
         code += [TrainingBot, SelfPlayBot, Grid]
     elif not any(bot.recalls_moves for bot in bots):
         fixed["open_moves"] = None
@@ -190,14 +208,14 @@ def _may_infer(factory: GameFactory, packages: set[str], fixed: dict[str, object
 
 
 def _is_light(bot: Bot) -> bool:
-    return not bot.looks_ahead and not isinstance(bot, FallibleBot | SteeredBot)
+    return not bot.looks_ahead and not isinstance(bot.inner if isinstance(bot, SteeredBot) else bot, FallibleBot)
 
 
 def _default_bots(game_class: type[Game[Any]], is_light: bool) -> list[Bot]:
     general = ["random"] if is_light else ["random", "greedy", "mcts:error=0.1"]
     specs = [*usable_strategies(game_class), *(spec_for_bot(game_class, name) for name in general)]
     bots = [spec.make() for spec in specs if not spec.requests]
-    return list(filter(_is_light, bots)) if is_light else [*bots, SteeredBot(bots[0], {}, {})]
+    return list(filter(_is_light, bots)) if is_light else bots
 
 
 # Playing batches
@@ -251,11 +269,13 @@ class NativePlayer:
         referee = plain.referee_for(self.loaded, batch_options)
         failures: list[Failure] = []
         fallbacks: Counter[Fallback] = Counter()
+        notes: list[Any] = []
         done = 0
-        self._call(state, begin, referee.max_decisions)
+        self._call(state, begin, self._native_referee(batch_options, referee.max_decisions))
         while done < len(indexes) and not (failures and failures[-1].kind == "hung"):
             count, fallback = self._play_until_bailout(state, indexes[done:])
             done += count
+            notes += self._call(state, take_notes, count) if batch_options.notes else []
             if fallback:
                 self._seconds_in_python -= time.perf_counter()
                 outcomes = play_games(
@@ -267,6 +287,7 @@ class NativePlayer:
                     self.loaded.shared_progress,
                 )
                 self._seconds_in_python += time.perf_counter()
+                notes += referee.notes[-1:] if batch_options.notes else []
                 failures += outcomes.failures
                 fallbacks[fallback] += not outcomes.failures
                 outcomes.failures = []
@@ -279,6 +300,7 @@ class NativePlayer:
             raise _GiveUp(Fallback("different"))
         rows, counts = self._call(state, finish, batch_options.rows, batch_options.tally)
         batch = Batch(indexes[:done], failures, Tally.of(counts) if counts else Tally(), rows=rows)
+        batch.notes = [tuple(note) for note in notes]
         batch.seconds = time.perf_counter() - began
         batch.fallbacks = +fallbacks
         batch.native = done - len(failures) - fallbacks.total()
@@ -291,6 +313,12 @@ class NativePlayer:
     def engine(self) -> NativeEngine:
         assert self._engine is not None
         return self._engine
+
+    def _native_referee(self, batch_options: BatchOptions, max_decisions: int) -> Referee:
+        """Return a referee for native code to copy."""
+        referee = plain.new_referee(self.loaded.job, self.loaded.factory, batch_options)
+        referee.max_decisions = max_decisions
+        return referee
 
     def _call(self, state: NativeState, function: Callable[..., Any], *arguments: object) -> Any:
         """Call one of the program's functions that has no reason to bail out."""
@@ -344,7 +372,7 @@ class NativePlayer:
         native, in_python = (_new_state(loaded.job.with_bots(bots), loaded.factory) for _ in range(2))
         games, seconds = range(1), 0.0
         while seconds < _TRIAL_SECONDS and games.stop < _MAX_TRIAL_GAMES:
-            self._call(native, begin, in_python.referee.max_decisions)
+            self._call(native, begin, self._native_referee(BatchOptions(), in_python.referee.max_decisions))
             self.engine.take_times_in_python()
             began = time.perf_counter()
             games = games[: self._play_until_bailout(native, games)[0]]
@@ -418,7 +446,4 @@ def _native_player(loaded: LoadedJob) -> NativePlayer:
 
 
 def _new_state(job: Job, factory: GameFactory) -> NativeState:
-    referee = Referee(factory.game_class, [])
-    if any(steer.decision == DEAL_DECISION for steer in job.steers):
-        referee.dealer = steer_deal
-    return NativeState(factory, referee, job.lineups(), job.seed)
+    return NativeState(factory, plain.new_referee(job, factory, BatchOptions()), job.lineups(), job.seed)

@@ -8,9 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from playbench.bots.basic import DEAL_DECISION, LabelCache, SteeredBot
+from playbench.bots.selfplay.items import public_fields
+from playbench.bots.steering import DEAL_DECISION, OptionNames, SteeredBot, card_in
 from playbench.core.chance import Chance, mix
 from playbench.core.decisions import Event, Move
 from playbench.core.errors import nearest
@@ -23,8 +24,9 @@ from playbench.core.referee import Listener, Question, Referee, SeriesOffer, opt
 from playbench.core.serialize import ORACLE, label
 from playbench.core.series import PickSeries
 from playbench.core.text import describe, describe_outcome, player_values
-from playbench.core.view import picture_of, position, text_of
+from playbench.core.view import all_attributes, picture_of, position, text_of
 from playbench.parts.hand import Hand
+from playbench.parts.personal_deck import PersonalDeck
 
 ALL = "all"
 PICTURES = " pictures"
@@ -35,6 +37,7 @@ CATEGORIES = ("system", "rounds", "decisions", "events", "changes", "statistics"
 NOBODY_LEADS = -1
 MAX_ROUNDS_FOLLOWED = 400
 
+_OPENING_PICKS = 4
 _LINES_A_LIBRARY_CALL = 20
 _LINES_PER_HEARTBEAT = 50_000
 
@@ -85,8 +88,10 @@ class Narrator(Listener):
     def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
         self._write_changes()
         bots = referee_of(game).bots
-        for decision in (one.decision for one in questions if isinstance(bots[one.player.seat], SteeredBot)):
-            self._offered[decision.name].update(decision.labels)
+        for question in questions:
+            if isinstance(bot := bots[question.player.seat], SteeredBot):
+                names = map(bot.names.of, question.options)
+                self._offered[question.decision.name].update(question.decision.labels, names)
 
     def on_event(self, event: Event) -> None:
         seen = event.seen_from(ORACLE)
@@ -103,9 +108,9 @@ class Narrator(Listener):
         for bot in (bot for bot in referee_of(game).bots if isinstance(bot, SteeredBot)):
             for card in bot.owed:
                 self.write("notice", f"No card called {card!r} could be dealt to the steered bot.")
-            for decision, options in [*bot.forced.items(), *bot.banned.items()]:
+            for _, decision, option, *_ in bot.drawn():
                 offered = self._offered.get(decision, set())
-                for option in (one for one in options if one not in offered and decision != DEAL_DECISION):
+                if option not in offered and decision != DEAL_DECISION:
                     advice = nearest(option, sorted(offered)) if offered else nearest(decision, sorted(self._offered))
                     self.write("notice", f"The steered bot was never offered {option!r} in {decision!r}. {advice}")
 
@@ -140,6 +145,10 @@ class OptionCounts(NamedTuple):
     """Seat, decision, option, the times that it was one of several, and the times that it was then taken."""
     from_hand: list[tuple[str, str, int]]
     """Decision, option, and the times that it was a card in a hand that had lately been filled only by dealing."""
+    cards: dict[str, dict[str, Any]]
+    """The numbers and texts of each card that the observer had not met in an earlier game."""
+    openings: list[tuple[int, str, list[str]]]
+    """Seat, decision, and its first picks there."""
 
 
 class LeaderHistory(NamedTuple):
@@ -158,7 +167,9 @@ class Effort(NamedTuple):
 
 
 class Observer(Referee):
-    """A referee that takes a note of each game for a study. It never runs natively."""
+    """A referee that takes a note of each game for a study."""
+
+    runs_natively: ClassVar[bool] = False
 
     def __init__(self, factory: GameFactory) -> None:
         super().__init__(factory.game_class, [])
@@ -204,7 +215,8 @@ class OptionObserver(Observer):
     def __init__(self, factory: GameFactory) -> None:
         super().__init__(factory)
         self.dealer = self._note_deal
-        self._labels = LabelCache()
+        self._names = OptionNames()
+        self._described: set[str] = set()
 
     def play(self, game: Game[Any]) -> None:
         self._choices = [0] * self.factory.players
@@ -213,12 +225,15 @@ class OptionObserver(Observer):
         self._from_hand: Counter[tuple[str, str]] = Counter()
         self._kept: dict[int, Counter[str]] = {}
         """By seat: the cards that it held at its last choice, and those that it has been dealt since."""
+        self._cards: dict[str, dict[str, Any]] = {}
+        self._openings: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
         try:
             super().play(game)
         finally:
             options = [(*key, times, self._taken[key]) for key, times in self._offered.items()]
             from_hand = [(*key, times) for key, times in self._from_hand.items()]
-            self.notes.append(OptionCounts(self._choices, options, from_hand))
+            openings = [(*key, picks[:_OPENING_PICKS]) for key, picks in self._openings.items()]
+            self.notes.append(OptionCounts(self._choices, options, from_hand, self._cards, openings))
 
     def choose(
         self, player: Player, name: str, options: list[Any], about: object, secret: bool, framing: Framing | None
@@ -258,42 +273,86 @@ class OptionObserver(Observer):
         """Count a choice. To decline is an alternative to the options, but is not one to be judged."""
         if len(options) > 1:
             self._choices[player.seat] += 1
-            things = [option for option in options if option is not None]
-            labels = dict.fromkeys(self._labels.of(option) for option in things if not isinstance(option, Player))
-            if len(labels) + (len(things) < len(options)) > 1:
-                self._offered.update((player.seat, name, label) for label in labels)
-                self._taken.update({(player.seat, name, self._labels.of(one)) for one in chosen if one is not None})
-                self._from_hand.update((name, card) for card in self._own_cards(player) if card in labels)
+            names = dict.fromkeys(map(self._name, options))
+            if len(names) > 1:
+                taken = [one for one in map(self._name, chosen) if one]
+                self._offered.update((player.seat, name, one) for one in names if one)
+                self._taken.update({(player.seat, name, one) for one in taken})
+                self._from_hand.update((name, card) for card in self._own_cards(player) if card in names)
+                self._openings[player.seat, name] += taken
+
+    def _name(self, option: Any) -> str:
+        """Return the name under which an option is counted. Declining, a player or a pair of numbers has none."""
+        if (card := card_in(option)) is None:
+            return "" if option is None or isinstance(option, Player) else self._names.of(option)
+        name = self._names.of(card)
+        if name not in self._described:
+            self._described.add(name)
+            self._cards[name] = _fields_of(card)
+        return name
 
     def _own_cards(self, player: Player) -> Iterable[str]:
         """Return the player's cards; or none if some were passed to it since its last choice, as in a draft."""
+        hands = (part for part in parts_of(game_of(player)) if holder_of(part) is player and isinstance(part, Hand))
+        held = Counter(self._names.of(card) for hand in hands for card in hand)
+        if _has_personal_deck(player):
+            return held
         if player.seat not in self._kept:
             return ()
-        hands = (part for part in parts_of(game_of(player)) if holder_of(part) is player and isinstance(part, Hand))
-        held = Counter(self._labels.of(card) for hand in hands for card in hand)
         before, self._kept[player.seat] = self._kept[player.seat], held
         return held if held <= before else ()
 
     def _note_deal(self, player: Player, cards: list[Any], default: int) -> int:
-        card = self._labels.of(cards[default])
-        self._kept.setdefault(player.seat, Counter())[card] += 1
-        if len(cards) > 1:
-            key = (player.seat, DEAL_DECISION, card)
-            self._offered[key] += 1
-            self._taken[key] += 1
+        if not _has_personal_deck(player):
+            self._kept.setdefault(player.seat, Counter())[self._names.of(cards[default])] += 1
+            if len(cards) > 1 and (card := self._name(cards[default])):
+                self._offered[player.seat, DEAL_DECISION, card] += 1
+                self._taken[player.seat, DEAL_DECISION, card] += 1
         return default
+
+
+def _has_personal_deck(player: Player) -> bool:
+    return any(isinstance(value, PersonalDeck) for value in all_attributes(player).values())
+
+
+def _fields_of(card: Any) -> dict[str, Any]:
+    """Return a card's texts and numbers. A field of several amounts, as a price may be, gives their sum."""
+    found: dict[str, Any] = {}
+    for name, value in public_fields(card):
+        if isinstance(value, dict | tuple | list):
+            entries = value.items() if isinstance(value, dict) else value
+            amounts = [entry[-1] if isinstance(entry, tuple) and entry else entry for entry in entries]
+            found[name] = sum(amount if isinstance(amount, int | float) else 1 for amount in amounts)
+        elif value is not None:
+            found[name] = value if type(value) in (int, float) else "" if value is False else label(value)
+    return found
+
+
+class SteerObserver(Observer):
+    """Notes the `counts` of each steered bot, by seat."""
+
+    runs_natively: ClassVar[bool] = True
+
+    def play(self, game: Game[Any]) -> None:
+        try:
+            super().play(game)
+        finally:
+            self.notes.append([bot.counts() if isinstance(bot, SteeredBot) else [] for bot in self.bots])
 
 
 class LeaderObserver(Observer):
     """Notes who led after each round."""
 
+    runs_natively: ClassVar[bool] = True
+
     def __init__(self, factory: GameFactory) -> None:
         super().__init__(factory)
         self._copy_referee = Referee(factory.game_class, [])
         self._scores_at_the_end = scores_at_the_end(factory.game_class)
+        self._leaders: list[int] = []
 
     def play(self, game: Game[Any]) -> None:
-        self._leaders: list[int] = []
+        self._leaders = []
         try:
             super().play(game)
             self._leaders.append(_leader(game))
@@ -337,4 +396,9 @@ def _leader(game: Game[Any]) -> int:
     return leaders[0] if len(leaders) == 1 else NOBODY_LEADS
 
 
-OBSERVERS: dict[str, type[Observer]] = {"effort": EffortObserver, "sightings": OptionObserver, "chases": LeaderObserver}
+OBSERVERS: dict[str, type[Observer]] = {
+    "effort": EffortObserver,
+    "options": OptionObserver,
+    "steers": SteerObserver,
+    "chases": LeaderObserver,
+}

@@ -7,6 +7,7 @@ from typing import Any
 from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import Chart, ChartLine, Evidence, figure, sentences
 from playbench.balance.findings import Finding
+from playbench.balance.players import is_random
 from playbench.core.declarations import Section, summary_of
 from playbench.core.errors import RulesError
 from playbench.core.serialize import label, to_plain
@@ -27,13 +28,15 @@ def ask(baseline: Baseline, topic: str, function: Callable[..., Any], may_declin
     study = baseline.study
     played_by: dict[str, None] = {}
     before = study.games
+    written = baseline.choice and [bot for bot in baseline.entrants[:1] if not is_random(bot)]
+    usual = written or study.job.bots[:1]
 
     def run(
         games: int, *, bots: Bots = None, players: int | None = None, params: Mapping[str, Any] | None = None
     ) -> Result:
         require_whole("games", games, minimum=1)
         job = study.job.with_changes(params or {})
-        specs = [job.bot_spec(bot) for bot in parse_bots(bots)] or job.bots[:1]
+        specs = [job.bot_spec(bot) for bot in parse_bots(bots)] or usual
         count = player_count(job.source, players or (job.players if len(specs) == 1 else None), len(specs))
         job = job.with_bots(specs * (count // len(specs)))
         played_by.update(dict.fromkeys(spec.label for spec in specs))

@@ -100,7 +100,7 @@ def _follow(baseline: Baseline) -> Sample:
     study, base_job = baseline.study, baseline.base_job
     rounds = fmean([count for count in baseline.pilot.column(("rounds", None)) if count] or [0])
     ranking = _SECONDS_TO_COPY if scores_at_the_end(base_job.source.game_class) else _SECONDS_TO_RANK
-    games = study.budget.size_or_skip(_PART, study.cost(base_job) + rounds * ranking, _ENOUGH_GAMES)
+    games = study.budget.size_or_skip(_PART, study.cost(base_job) + rounds * ranking / study.speedup, _ENOUGH_GAMES)
     [results] = study.play([base_job], range(games), replace(BRIEF_ROWS, notes="chases"))
     return Sample(results)
 

@@ -1,283 +1,279 @@
 """Which cards or options are too strong, too weak or never chosen?"""
 
-import statistics
-from dataclasses import dataclass, replace
-from itertools import takewhile
-
-import numpy as np
-
-from playbench.balance.baseline import Baseline, DecisionOption
+from playbench.balance.baseline import Baseline
+from playbench.balance.cards.advice import Remedy, try_cells
+from playbench.balance.cards.peers import (
+    FAULTS,
+    FINE,
+    LOOKS_STRONG,
+    NEEDED,
+    OUTSHONE,
+    PASSED_OVER,
+    STRONG,
+    UNCHOSEN,
+    UNSURE,
+    WEAK,
+    Standing,
+)
+from playbench.balance.cards.restricted import COPIES, FREE, Worth
+from playbench.balance.cards.trials import OptionTrials
+from playbench.balance.catalogue import Option
 from playbench.balance.evidence import (
+    Evidence,
+    Scatter,
+    ScatterPoint,
     Whisker,
     figure,
-    gap_span,
     list_in_words,
-    percent,
-    points,
-    points_of,
     quote,
     sentences,
     share_of,
-    signed_points,
 )
 from playbench.balance.findings import Finding, Status
-from playbench.balance.stats import Estimate, benjamini_hochberg
-from playbench.balance.study import Sample
-from playbench.core.text import pluralize
-from playbench.sheets.grid import Cell
-from playbench.sheets.workbook import Workbook
+from playbench.balance.measure import Measure
+from playbench.bots.steering import DEAL_DECISION
 from playbench.terminal import TableCell, TextTable
-
-_LIMIT = 5
-"""The number of tolerances by which an option may be worth more or less than the others."""
-
-FAULTS = STRONG, WEAK, UNCHOSEN = "too strong", "too weak", "never chosen"
-LOOKS_STRONG, OUTSHONE, PASSED_OVER = "only looks strong", "outshone", "passed over"
-UNSURE, FINE = "inconclusive", "fine"
 
 QUESTION = "Is a card or option too strong, too weak or never chosen?"
 
-_PART, _ENOUGH_GAMES = 0.3, 5000
-_MAX_OPTIONS = 60
-_MIN_GAMES = 300
-
-
-@dataclass(frozen=True)
-class OptionTrial:
-    """A test in which one player always takes an option, and then never does. Differences are in that player's wins."""
-
-    option: DecisionOption
-    worth: Estimate
-    """Always, less never."""
-    forcing: Estimate
-    """Always, less as the bot likes."""
-    banning: Estimate
-    takers: Estimate
-    """The wins of those who took it of their own accord."""
-    lift: float
-    """How far that is above the average player's."""
-    uptake: float
-
-    def verdict(self, limit: float, is_real: bool) -> str:
-        worth = self.worth
-        # Where both rules cost wins, the option is good at times and bad at others: a real decision.
-        can_be_strong = self.option.is_dealt or self.forcing.value > -max(worth.value, limit) / 4
-        can_be_weak = self.option.is_dealt or self.banning.high >= 0
-        if is_real and worth.value > limit and can_be_strong:
-            return STRONG
-        if not self.uptake:
-            return UNCHOSEN if is_real and worth.value < -limit / _LIMIT else PASSED_OVER
-        if is_real and worth.value < -limit and can_be_weak:
-            return WEAK
-        if (worth.high > limit and can_be_strong) or (worth.low < -limit and can_be_weak):
-            return UNSURE
-        looks_strong = self.lift - (self.takers.value - self.takers.low) > limit and worth.high < self.lift / 2
-        return LOOKS_STRONG if looks_strong else FINE
+_ADVICE_PARTS = (0.16, 0.08)
+"""The shares of the budget in which other values are tried for the worst faults."""
+_COPIES_IN_WORDS = {1: "one", 2: "two", 3: "three"}
 
 
 def ask(baseline: Baseline) -> Finding | None:
-    study, option_survey = baseline.study, baseline.option_survey
-    cost = 2 * study.cost(baseline.base_job)
-    options = option_survey.testable[: min(_MAX_OPTIONS, max(2, study.budget.affords(_PART, cost * _MIN_GAMES)))]
-    if not options:
+    if not baseline.catalogue.options:
         return None
-    games = min(study.budget.size_or_skip(_PART, cost * len(options), _ENOUGH_GAMES), baseline.survey.games)
-    jobs = [
-        replace(baseline.base_job, rotate=True, steers=(one.steer(way),)) for one in options for way in (True, False)
-    ]
-    samples = baseline.play_steered(jobs, games)
-    trials = [_measure(baseline, one, *samples[2 * at : 2 * at + 2]) for at, one in enumerate(options)]
-    trials.sort(key=lambda trial: (-trial.worth.value, trial.option))
-    limit = _LIMIT * study.tolerance
-    verdicts = _verdicts(trials, limit)
-    unchosen = [option for option in option_survey.testable if not option_survey.picks[option]]
-    status, verdict, advice = _judge(baseline, verdicts, unchosen)
-    untested = len(option_survey.testable) - len(options)
-    playing = sorted({quote(option.decision) for option in option_survey.played})
+    study, trials = baseline.study, OptionTrials.of(baseline)
+    verdicts = trials.verdicts
+    faulty = _with(verdicts, *FAULTS)
+    tried = [try_cells(trials, option, part) for option, part in zip(faulty, _ADVICE_PARTS, strict=False)]
+    remedies = [remedy for each in tried for remedy in each]
+    status, verdict = _judge(trials)
+    decisions = dict.fromkeys(option.decision for option in verdicts)
     return Finding(
         "options",
         QUESTION,
         status,
-        sentences(verdict, untested and f"There was no time for {pluralize(untested, 'rarer one')}."),
+        verdict,
         bots=[baseline.bot.label],
-        games=games * len(jobs) + baseline.survey.games,
-        advice=advice,
-        method=sentences(
-            "Winners may hold a card without winning because of it, so each option is put to the test. One player, "
-            "from each seat in turn, plays the same deals twice: always taking it, and never. Its worth is the "
-            "difference in wins, over the games in which it was on offer. It is too strong if that is surely real "
-            f"and over {points(limit)}, the shaded band, and always taking it costs little. It is too weak if it is as "
-            "far below, and doing without it costs nothing. Benjamini and Hochberg's correction keeps false "
-            "discoveries to 5% of those made.",
-            playing
-            and f"The cards of {list_in_words(playing)} are played from the hand, so the test is to be dealt them.",
-            baseline.par_remark,
-        ),
+        games=trials.games + sum(standing.own.worth.games for one in remedies for standing in one.tried.values()),
+        advice=sentences(*(_advice(trials, *pair) for pair in zip(faulty, tried, strict=False)))
+        or study.budget.advice * (status == "inconclusive"),
+        command=_command(baseline, remedies),
+        method=_method(trials),
         details={
-            "limit": limit,
-            "options": [_as_json(trial, verdict) for trial, verdict in verdicts.items()],
-            "never_chosen": [{"decision": option.decision, "option": option.name} for option in unchosen],
+            "measure": baseline.measure.name,
+            "limit": trials.limit,
+            "options": [_as_json(trials.standings[option], verdict) for option, verdict in verdicts.items()],
+            "never_chosen": [
+                {"decision": option.decision, "option": option.name}
+                for option in verdicts
+                if not option.is_dealt and not trials.standings[option].own.uptake
+            ],
+            "changes": [_remedy_as_json(remedy) for remedy in remedies],
         },
-        _evidence=[_text_table(name, verdicts, limit) for name in sorted({option.decision for option in options})],
+        _evidence=[
+            *(piece for decision in decisions for piece in _evidence(trials, decision)),
+            *(_remedy_table(baseline.measure, remedy) for remedy in remedies),
+        ],
     )
 
 
-def _measure(baseline: Baseline, option: DecisionOption, forced: Sample, banned: Sample) -> OptionTrial:
-    option_survey, seats, wins = baseline.option_survey, forced.seats_of(0), baseline.survey.wins
-    offered = option_survey.offered(option)[
-        seats
-    ]  # the three games are the same until then, so this picks none unfairly
-    always, never, unsteered = forced.wins_of(0) * offered, banned.wins_of(0) * offered, wins[seats] * offered
-    takers = Estimate.share(wins[option_survey.taken(option) > 0])
-    worth, forcing, banning = map(Estimate.gap, (always - never, always - unsteered, never - unsteered))
-    lift, uptake = takers.value - float(np.nanmean(wins)), option_survey.picks[option] / option_survey.offers[option]
-    return OptionTrial(option, worth, forcing, banning, takers, lift, uptake)
+def _with(verdicts: dict[Option, str], *wanted: str) -> list[Option]:
+    return [option for option, verdict in verdicts.items() if verdict in wanted]
 
 
-def _verdicts(trials: list[OptionTrial], limit: float) -> dict[OptionTrial, str]:
-    """Return the verdict on each option, with Benjamini and Hochberg's correction.
-
-    To insist on any option is to pass up one that is too strong, so beside such a one, none can be called weak.
-    """
-    real = benjamini_hochberg([trial.worth for trial in trials])
-    verdicts = {trial: trial.verdict(limit, is_real) for trial, is_real in zip(trials, real, strict=True)}
-    lopsided = {trial.option.decision for trial in trials if verdicts[trial] == STRONG and not trial.option.is_dealt}
-    return {
-        trial: OUTSHONE
-        if trial.option.decision in lopsided and verdict in (WEAK, UNSURE) and trial.worth.value < 0
-        else verdict
-        for trial, verdict in verdicts.items()
-    }
-
-
-def _judge(
-    baseline: Baseline, verdicts: dict[OptionTrial, str], unchosen: list[DecisionOption]
-) -> tuple[Status, str, str]:
-    strong, weak, look_strong, unsure = (
-        [trial for trial, verdict in verdicts.items() if verdict == kind]
-        for kind in (STRONG, WEAK, LOOKS_STRONG, UNSURE)
-    )
-    weak.reverse()
-    overlooked = [trial.option for trial in strong if not trial.uptake]
-    rightly_unchosen = [trial.option for trial, verdict in verdicts.items() if verdict == UNCHOSEN]
-    habits = [option for option in unchosen if option not in overlooked + rightly_unchosen]
-    faults = sentences(
-        strong and _fault(strong, STRONG, "more"),
-        overlooked and f"Yet the bot never chooses {list_in_words(overlooked, 'or')}.",
-        weak and _fault(weak, WEAK, "less"),
-        rightly_unchosen and f"{_never(rightly_unchosen)}, and rightly: a player who does, wins less.",
-    )
+def _judge(trials: OptionTrials) -> tuple[Status, str]:
+    verdicts, measure = trials.verdicts, trials.baseline.measure
+    faulty, needed, unsure, look_strong = (_with(verdicts, *x) for x in (FAULTS, [NEEDED], [UNSURE], [LOOKS_STRONG]))
+    shunned = [one for one in _with(verdicts, PASSED_OVER, OUTSHONE) if trials.standings[one].can_be_weak]
+    slip = max((standing.own for standing in trials.standings.values()), key=lambda own: own.overlooked.low)
+    has_slipped = slip.overlooked.among(len(verdicts)).low > trials.limit / 2
     remarks = sentences(
-        habits and f"{_never(habits)}, but that may be its own habit: it was not found to be worse.",
-        OUTSHONE in verdicts.values() and "Others are outshone, and cannot be judged until that is mended.",
+        needed and f"Players need {list_in_words(needed)}, which is no fault.",
+        shunned
+        and f"The bot hardly ever takes {list_in_words(shunned, 'or')}, but that may be its own habit or the fault of "
+        "a stronger rival.",
         look_strong
-        and f"{look_strong[0].option} only looks strong: those who take it win {share_of(look_strong[0].takers)}, "
-        "but not because of it.",
-        unsure and f"It is too close to call for {list_in_words(_names(unsure))}.",
+        and f"{look_strong[0]} only looks strong: those who take it win "
+        f"{share_of(trials.standings[look_strong[0]].own.takers)}, but not because of it.",
+        unsure and f"It is too close to call for {list_in_words(unsure)}.",
     )
-    if faults:
-        option = next(iter([trial.option for trial in strong + weak] + rightly_unchosen))
-        advice = sentences(
-            f"{'Weaken' if strong else 'Strengthen'} {option}.",
-            where_to_edit(baseline.base_job.book, option.name),
-            any(trial.option.is_dealt for trial in strong + weak)
-            and "If the dealt cards are meant to differ, as in a standard pack, this is the luck of the deal.",
-        )
-        return "problem", sentences(faults, remarks), advice
+    if faulty:
+        first, *rest = faulty
+        others = [f"{option.in_full} is {STRONG if verdicts[option] == STRONG else WEAK}" for option in rest]
+        also = others and f"Less so, {list_in_words(others)}."
+        faults = sentences(_fault(measure, trials.standings[first], verdicts[first]), also)
+        return "problem", f"{faults}\n{remarks}".strip()
+    if has_slipped:
+        gain = f"A simple rule about {slip.option.in_full} gains {measure.size_of(slip.overlooked)} on its own play."
+        return "inconclusive", sentences(f"None surely is, but the bot is too weak to tell. {gain}", remarks)
     if unsure:
-        return "inconclusive", sentences("None is surely so.", remarks), baseline.study.budget.advice
-    if habits:
-        return "note", sentences("None is too strong or too weak.", remarks), ""
-    verdict = f"No. Of the {len(verdicts)} tested, each gets chosen, and none is plainly better or worse than the rest."
-    return "fine", sentences(verdict, remarks), ""
+        return "inconclusive", sentences("None surely is.", remarks)
+    if shunned:
+        return "note", sentences("None is too strong or too weak.", remarks)
+    return "fine", sentences(f"No. Of the {len(verdicts)} tested, none is out of line with its peers.", remarks)
 
 
-def _never(options: list[DecisionOption]) -> str:
-    decisions = list_in_words(dict.fromkeys(quote(option.decision) for option in options))
-    return f"In {decisions}, the bot never chooses {list_in_words(options, 'or')}"
-
-
-def _fault(trials: list[OptionTrial], fault: str, way: str) -> str:
-    first = trials[0]
-    rest = _names(trials)[1:]
-    rule, other = ("is dealt it", "is not") if first.option.is_dealt else ("always takes it", "never does")
+def _fault(measure: Measure, standing: Standing, verdict: str) -> str:
+    own, option = standing.own, standing.own.option
+    adapted = "even after training for it" * own.is_adapted
+    if verdict != STRONG:
+        habit = f"the bot {'never' if verdict == UNCHOSEN else 'seldom'} takes it, and " * own.is_shunned
+        having = "being dealt it" if option.is_dealt else "taking one at the first chance"
+        loss = ", ".join(filter(None, [f"{having} costs a player {measure.size_of(own.first_copy)}", adapted]))
+        usual = f"A poor one among its peers costs {measure.size(standing.low_level)}."
+        return f"{option.in_full} is too weak: {habit}{loss}. {usual}"
+    if own.best == FREE:
+        reason = ", ".join(
+            filter(None, [f"a player who must do without it loses {measure.size_of(own.worth)}", adapted])
+        )
+    else:
+        having = "is dealt it" if option.is_dealt else f"takes {_COPIES_IN_WORDS[own.best]} at the first chance"
+        reason = f"a player who {having} gains {measure.size_of(own.worth)} on one who goes without"
+    peers = list_in_words(one.option for one in standing.peers) if len(standing.peers) <= 3 else len(standing.peers)
+    those = f"Its peer, {peers}, is" if len(standing.peers) == 1 else f"Its peers ({peers}) are typically"
     return sentences(
-        f"{first.option} is {fault}: a player who {rule} wins {points_of(first.worth)} {way} than one who {other}.",
-        rest and f"So {'are' if rest[1:] else 'is'} {list_in_words(rest)}.",
+        f"{option.in_full} is too strong: {reason}. {those} worth {measure.size(standing.level)}.",
+        own.is_shunned and "The bot has overlooked it.",
     )
 
 
-def _names(trials: list[OptionTrial]) -> list[str]:
-    """Return the options' names, once each: a card may be tested both as a pick and as dealt."""
-    return list(dict.fromkeys(str(trial.option) for trial in trials))
+def _advice(trials: OptionTrials, option: Option, remedies: list[Remedy]) -> str:
+    row = trials.baseline.base_job.row_of(option.name)
+    has_worked = remedies and remedies[-1].value is not None
+    return sentences(
+        f"{'Weaken' if trials.verdicts[option] == STRONG else 'Strengthen'} {option}.",
+        *(remedy.in_words() for remedy in (remedies[-1:] if has_worked else remedies)),
+        not remedies and row and f"Its numbers are in the sheet {row.sheet}.",
+        option.is_dealt and not has_worked and "If dealt cards are meant to differ, this is the luck of the deal.",
+    )
 
 
-def _text_table(decision: str, verdicts: dict[OptionTrial, str], limit: float) -> TextTable:
-    trials = [trial for trial in verdicts if trial.option.decision == decision]
+def _command(baseline: Baseline, remedies: list[Remedy]) -> str:
+    """Return the command that reports on the game as it would be mended."""
+    changes = {one.where.cell.key: one.value for one in remedies if one.value is not None}
+    words = [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
+    return baseline.study.command("report", *words, leave_out=changes) if changes else ""
+
+
+def _method(trials: OptionTrials) -> str:
+    baseline, size = trials.baseline, trials.baseline.measure.size
+    held = [quote(decision) for decision in baseline.catalogue.from_hand]
+    return sentences(
+        "Winners may hold a card without winning because of it, so each option is put to the test. In each game, every "
+        "player draws a few restrictions by lot: to do without an option, or to take it at the first one, two or "
+        "three chances. Its worth is what the best way of having it gains on doing without, among those who were "
+        "offered it. The suspects are tested again by themselves, on fresh deals.",
+        baseline.can_adapt
+        and "Before that the bot trains on under the restriction, and the intervals allow for its luck in training.",
+        not baseline.can_adapt and f"The bot {baseline.bot.label} cannot adapt to a restriction, as people would.",
+        f"An option is too strong if it is surely worth more than its peers, by over {size(trials.limit)}. Peers are "
+        "those of the same decision and kind that cost at least as much. It is needed instead if nothing else does "
+        "its job, or if it is just a larger or smaller size of a peer, as money and victory cards are. It is too weak "
+        f"if the bot shuns it, and taking one costs over {size(trials.limit / 2)} more than taking a peer.",
+        held and f"The cards of {list_in_words(held)} are already held, so they are judged where they were got.",
+        baseline.par_remark,
+    )
+
+
+# Evidence
+
+
+def _evidence(trials: OptionTrials, decision: str) -> list[Evidence]:
+    measure, verdicts = trials.baseline.measure, trials.verdicts
+    worths = [trials.standings[option].own for option in verdicts if option.decision == decision]
+    worths.sort(
+        key=lambda own: (verdicts[own.option] not in FAULTS, (verdicts[own.option] not in FAULTS) * -own.worth.value)
+    )
+    is_dealt, is_priced = decision == DEAL_DECISION, len({own.option.cost for own in worths} - {None}) > 1
+    headings = ["Option", "Worth", "", "Interval", *["Cost"] * is_priced]
+    headings += [] if is_dealt else ["1 copy", "2", "3", "Per game", "Chosen"]
+    rows = [_row(measure, own, verdicts[own.option], is_priced) for own in worths]
+    remark = (
+        f"Worth is in {measure.unit}, against doing without. The columns of copies are the same for a player who takes "
+        "so many at the first chances, before any training for that. Chosen is the share of offers that it takes."
+    )
+    title = "Cards that are dealt" if is_dealt else f"Options of the decision {quote(decision)}"
+    points = [
+        ScatterPoint(own.option.name, own.option.kind, own.option.cost, own.worth, verdicts[own.option] in FAULTS)
+        for own in worths
+        if own.option.cost is not None and own.worth.games > 1
+    ]
+    chart = Scatter(
+        f"Worth against cost: {title[0].lower()}{title[1:]}",
+        "Cost",
+        f"Worth, in {measure.unit}",
+        points,
+        measure.name == "win",
+    )
+    return [*[chart] * is_priced, TextTable(headings, rows, remark="" if is_dealt else remark, title=title)]
+
+
+def _row(measure: Measure, own: Worth, verdict: str, is_priced: bool) -> list[TableCell]:
+    option, is_known = own.option, own.worth.games > 1
+    row: list[TableCell] = [
+        option.name + ("" if verdict == FINE else f"\n{verdict}"),
+        measure.signed(own.worth.value) * is_known,
+        Whisker(own.worth, is_alarming=verdict in FAULTS),
+        measure.signed_span(own.worth) if is_known else "",
+        *["" if option.cost is None else figure(option.cost)] * is_priced,
+    ]
+    if not option.is_dealt:
+        row += [measure.signed(own.copies[count].value) * (own.copies[count].games > 1) for count in COPIES]
+        row += [f"{own.per_game:.1f}", f"{own.uptake:.0%}"]
+    return row
+
+
+def _remedy_table(measure: Measure, remedy: Remedy) -> TextTable:
     rows: list[list[TableCell]] = [
         [
-            trial.option.name + ("" if verdicts[trial] == FINE else f"\n{verdicts[trial]}"),
-            signed_points(trial.worth.value),
-            Whisker(trial.worth, limit, verdicts[trial] in FAULTS),
-            gap_span(trial.worth),
-            signed_points(trial.forcing.value),
-            signed_points(trial.banning.value),
-            "" if trial.option.is_dealt else f"{trial.uptake:.0%}",
-            percent(trial.takers.value) if trial.takers.games else "",
+            figure(value) + "\nin line" * (value == remedy.value),
+            measure.signed(standing.own.worth.value),
+            Whisker(standing.own.worth, is_alarming=abs(standing.severity) > 1),
+            measure.signed_span(standing.own.worth),
+            measure.signed(standing.level),
+            "" if remedy.option.is_dealt else f"{standing.own.uptake:.0%}",
         ]
-        for trial in trials
+        for value, standing in sorted(remedy.tried.items())
     ]
+    column = remedy.where.column.replace("_", " ")
     return TextTable(
-        ["Option", "Worth", "", "Interval", "Always", "Never", "Chosen", "Takers win"],
+        [column.capitalize(), "Worth", "", "Interval", "Peers", "Chosen"],
         rows,
-        remark="Always and Never are the points gained by each rule, against leaving it to the bot and to luck.",
-        title="Cards that are dealt" if trials[0].option.is_dealt else f"Options of the decision {quote(decision)}",
+        remark="These trials are brief, and take the other cards' worth to stay. A new report checks the change.",
+        title=f"{remedy.option} with other values than {column} {figure(remedy.where.cell.value)}",
     )
 
 
-def _as_json(trial: OptionTrial, verdict: str) -> dict[str, object]:
+def _as_json(standing: Standing, verdict: str) -> dict[str, object]:
+    own = standing.own
     return {
-        "decision": trial.option.decision,
-        "option": trial.option.name,
+        "decision": own.option.decision,
+        "option": own.option.name,
         "verdict": verdict,
-        "worth": trial.worth,
-        "always": trial.forcing,
-        "never": trial.banning,
-        "chosen_share": trial.uptake,
-        "takers_win_share": trial.takers,
+        "worth": own.worth,
+        "never": own.ban,
+        "chosen_share": own.uptake,
+        "takers_win_share": own.takers,
+        "copies": [own.copies[count] for count in sorted(own.copies)],
+        "per_game": own.per_game,
+        "kind": own.option.kind,
+        "cost": own.option.cost,
+        "peers": [one.option.name for one in standing.peers],
+        "peers_worth": standing.level,
+        "is_adapted": own.is_adapted,
     }
 
 
-# Finding a card in the workbook
-
-
-def where_to_edit(book: Workbook, name: str) -> str:
-    """Say which row of the workbook starts with a name, and which number stands out there; empty if none does."""
-    for sheet in book._contents.sheets:
-        lines = sheet.block()
-        for at, line in enumerate(lines):
-            if any(cell.label == name for cell in line[:2]) and _has_numbers(line):
-                above = list(takewhile(_has_numbers, lines[:at][::-1]))
-                others = [*above, *takewhile(_has_numbers, lines[at + 1 :])]
-                oddest = _oddest(line, lines[at - len(above) - 1], others) if len(above) < at else ""
-                return f"Its numbers are in row {at + 1} of the sheet {sheet.name}. {oddest}".strip()
-    return ""
-
-
-def _oddest(line: list[Cell], headings: list[Cell], others: list[list[Cell]]) -> str:
-    """Describe the number that lies furthest outside the range of the others in its column, if any does."""
-    oddities = []
-    for cell, heading, *column in zip(line, headings, *others, strict=True):
-        rest = [other.number or 0 for other in column]
-        if cell.number is not None and len(rest) > 1 and any(rest) and not min(rest) <= cell.number <= max(rest):
-            distance = abs(cell.number - statistics.fmean(rest)) / (statistics.pstdev(rest) or 1e-9)
-            low, high = figure(min(rest)), figure(max(rest))
-            norm = f"are all {low}" if low == high else f"run from {low} to {high}"
-            oddities.append(
-                (distance, f"{heading.label} in cell {cell.address} is {cell.label}, where the others {norm}.")
-            )
-    return max(oddities)[1] if oddities else ""
-
-
-def _has_numbers(line: list[Cell]) -> bool:
-    return any(cell.number is not None for cell in line)
+def _remedy_as_json(remedy: Remedy) -> dict[str, object]:
+    cell = remedy.where.cell
+    return {
+        "option": remedy.option.name,
+        "key": cell.key,
+        "cell": cell.address,
+        "old": cell.value,
+        "new": remedy.value,
+        "tried": [{"value": value, "worth": standing.own.worth} for value, standing in sorted(remedy.tried.items())],
+    }

@@ -11,18 +11,14 @@ from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import (
     Whisker,
     figure,
-    gap_span,
     list_in_words,
     percent,
-    points,
     sentences,
-    share_of,
-    share_span,
-    signed_points,
 )
 from playbench.balance.findings import Finding, Status
-from playbench.balance.stats import Estimate, holm
-from playbench.balance.study import MEND_FAILURES, NoTimeError, mostly_fails, seat_edges, tallied_wins
+from playbench.balance.measure import Measure
+from playbench.balance.stats import Estimate, Numbers, holm
+from playbench.balance.study import MEND_FAILURES, NoTimeError, mostly_fails
 from playbench.core.declarations import Parameter, declarations_of
 from playbench.loader.job import Job
 from playbench.terminal import TableCell, TextTable
@@ -52,21 +48,26 @@ class SeatAdvantage:
 
     edges: list[Estimate]
     even: float
-    """The average seat's share of the wins."""
-    tolerance: float
+    """The average seat's result."""
+    measure: Measure
     failed: float = 0.0
     """The share of the games that failed."""
     second: "SeatAdvantage | None" = None
     """How they fared with a second bot, if that was asked to confirm an edge."""
+    wins: "SeatAdvantage | None" = None
+    """How they fared by wins, if they are judged by the score."""
 
     @classmethod
-    def of(cls, tally: Tally, players: int, tolerance: float, comparisons: int = 0) -> "SeatAdvantage":
-        wins, counts = tallied_wins(tally, players)
-        edges = [
-            edge.among(comparisons or _comparisons_among(players)) for edge in seat_edges(wins, counts, tally.failed)
-        ]
+    def of(cls, tally: Tally, players: int, measure: Measure, comparisons: int = 0) -> "SeatAdvantage":
+        edges, even = measure.seats(tally, players)
+        edges = [edge.among(comparisons or _comparisons_among(players)) for edge in edges]
         failed = tally.failed / max(tally.failed + tally.finished, 1)
-        return cls(edges, Estimate.of(wins.mean(axis=1), counts).value, tolerance, failed)
+        wins = None if measure.name == "win" else cls.of(tally, players, Measure(0.0), comparisons)
+        return cls(edges, even, measure, failed, wins=wins)
+
+    @property
+    def tolerance(self) -> float:
+        return self.measure.tolerance
 
     @property
     def status(self) -> Status:
@@ -102,25 +103,28 @@ class SeatAdvantage:
         return abs(self.edges[self.worst].value)
 
     def in_words(self) -> str:
-        share = share_of(self.edges[self.worst] + self.even)
-        return f"seat {self.worst} wins {share}, where an even share is {percent(self.even)}"
+        measure, result = self.measure, self.measure.level_of(self.edges[self.worst] + self.even)
+        return f"seat {self.worst} {measure.verb} {result}, where {measure.even_words} is {measure.level(self.even)}"
 
     def text_table(self, title: str) -> TextTable:
         rows: list[list[TableCell]] = [
             [
                 str(seat),
-                percent(edge.value + self.even),
+                self.measure.level(edge.value + self.even),
                 Whisker(edge, self.tolerance, edge.is_beyond(self.tolerance)),
-                signed_points(edge.value),
-                share_span(edge + self.even),
+                self.measure.signed(edge.value),
+                self.measure.level_span(edge + self.even),
             ]
             for seat, edge in enumerate(self.edges)
         ]
-        return TextTable(["Seat", "Wins", "", "Edge", "Interval"], rows, title=title)
+        return TextTable(["Seat", self.measure.heading, "", "Edge", "Interval"], rows, title=title)
 
     def to_json(self) -> dict[str, object]:
-        seats = [{"win_share": edge + self.even, "edge": edge} for edge in self.edges]
-        found = {"players": len(seats), "status": self.status, "even_share": self.even, "seats": seats}
+        wins = self.wins or self
+        seats = [{"win_share": edge + wins.even, "edge": edge} for edge in wins.edges]
+        if self.wins:
+            seats = [seat | {"score_edge": edge} for seat, edge in zip(seats, self.edges, strict=True)]
+        found = {"players": len(seats), "status": self.status, "even_share": wins.even, "seats": seats}
         return found | ({"second_bot": self.second.to_json()} if self.second else {})
 
 
@@ -129,18 +133,16 @@ def _comparisons_among(players: int) -> int:
 
 
 def ask(baseline: Baseline) -> Finding | None:
-    study = baseline.study
     if not baseline.has_seats_to_judge:
         return None
+    measure = baseline.measure
     contests = {
         count: results for count, results in baseline.by_player_count.items() if count > 1 and results.tally.finished
     }
     if not contests:
         return None
     comparisons = sum(map(_comparisons_among, contests))
-    advantages = {
-        count: SeatAdvantage.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()
-    }
+    advantages = {count: SeatAdvantage.of(one.tally, count, measure, comparisons) for count, one in contests.items()}
     second_games = _confirm(baseline, advantages)
     second = [baseline.second_bot.label] if second_games and baseline.second_bot else []
     status = next(status for status in _WORDS if any(one.status == status for one in advantages.values()))
@@ -156,13 +158,17 @@ def ask(baseline: Baseline) -> Finding | None:
         advice=advice,
         command=command,
         method=(
-            "The same bot plays every seat. A seat's edge is its share of the wins less the average seat's. The "
-            "intervals are widened so that all of them hold at once with 95% confidence. A number of players is "
-            f"fair if every interval lies within {points(study.tolerance)} of even, which is the shaded band. It is "
-            "unfair if an edge is surely real and beyond that, whoever would have won the games that failed, and if "
-            "the next strongest bot finds it too, on other deals."
+            "The same bot plays every seat. A seat's edge is its result less the average seat's. The intervals are "
+            "widened so that all of them hold at once with 95% confidence. A number of players is fair if every "
+            f"interval lies within {measure.size(measure.tolerance)} of even, which is the shaded band. It is unfair "
+            "if an edge is surely real and beyond that, whoever would have won the games that failed, and if the next "
+            "strongest bot finds it too, on other deals."
         ),
-        details={"tolerance": study.tolerance, "counts": [one.to_json() for one in advantages.values()]},
+        details={
+            "measure": measure.name,
+            "tolerance": measure.tolerance,
+            "counts": [one.to_json() for one in advantages.values()],
+        },
         _evidence=[
             *(one.text_table(f"{count} players: {_WORDS[one.status]}") for count, one in advantages.items()),
             *(
@@ -178,16 +184,16 @@ def ask(baseline: Baseline) -> Finding | None:
 def _confirm(baseline: Baseline, advantages: dict[int, SeatAdvantage]) -> int:
     """Have a second bot play wherever the seats seem unfair, and add what it finds. Return the number of games."""
     study, unfair = baseline.study, [count for count, one in advantages.items() if one.status == "problem"]
-    if not unfair or not baseline.decisions_each or baseline.second_bot is None:
+    if not unfair or not baseline.decisions_each or baseline.doubt or baseline.second_bot is None:
         return 0
     jobs = [study.with_fresh_seed(study.self_play_job(baseline.second_bot, count)) for count in unfair]
     try:
-        games = study.budget.size_or_skip(_CONFIRMING_PART, sum(map(study.cost, jobs)), _ENOUGH_GAMES)
+        games = study.budget.size_or_skip(baseline.part(_CONFIRMING_PART), sum(map(study.cost, jobs)), _ENOUGH_GAMES)
     except NoTimeError:
         return 0
     for count, results in zip(unfair, study.play(jobs, range(games), BatchOptions()), strict=True):
         if not mostly_fails(results):
-            second = SeatAdvantage.of(results.tally, count, study.tolerance)
+            second = SeatAdvantage.of(results.tally, count, baseline.measure)
             advantages[count] = replace(advantages[count], second=second)
     return games * len(jobs)
 
@@ -197,10 +203,10 @@ def _second_opinion(baseline: Baseline, worst: SeatAdvantage) -> str:
     if worst.second is None or baseline.second_bot is None:
         is_alone = worst.status == "problem" and baseline.decisions_each > 0
         return f"No second bot could confirm that, so it may be a habit of {baseline.bot.label}." * is_alone
-    share = share_of(worst.second.edges[worst.worst] + worst.second.even)
+    share = f"{worst.measure.verb} {worst.measure.level_of(worst.second.edges[worst.worst] + worst.second.even)}"
     if worst.status == "problem":
-        return f"Among {baseline.second_bot.label} players it wins {share}."
-    return f"That is among {baseline.bot.label} players. Among {baseline.second_bot.label} players it wins {share}."
+        return f"Among {baseline.second_bot.label} players it {share}."
+    return f"That is among {baseline.bot.label} players. Among {baseline.second_bot.label} players it {share}."
 
 
 def _is_habit(advantage: SeatAdvantage) -> bool:
@@ -211,10 +217,10 @@ def _is_habit(advantage: SeatAdvantage) -> bool:
 
 def _verdict(baseline: Baseline, advantages: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
     unfair, unsure, fair = ([count for count, one in advantages.items() if one.status == status] for status in _WORDS)
-    limit, count = points(worst.tolerance), len(worst.edges)
+    limit, count = worst.measure.size(worst.tolerance), len(worst.edges)
     if not unfair and not unsure:
         return (
-            f"No. With {list_in_words(fair, 'or')} players, every seat is within {limit} of an even share of the wins."
+            f"No. With {list_in_words(fair, 'or')} players, every seat is within {limit} of {worst.measure.even_words}."
         )
     side = "one seat is held back: " * (worst.edges[worst.worst].value < 0)
     others = [other for other in unfair if other != count]
@@ -238,7 +244,7 @@ def _sameness(all_results: list[TaskResults]) -> str:
 
 
 def _advice(baseline: Baseline, worst: SeatAdvantage) -> tuple[str, str, list[TextTable]]:
-    if worst.status == "problem":
+    if worst.status == "problem" and not baseline.doubt:
         return parameter_sensitivity(baseline, len(worst.edges), [edge.value for edge in worst.edges])
     if _is_habit(worst):
         habit = (
@@ -266,11 +272,11 @@ class _Nudge(NamedTuple):
 
 def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) -> tuple[str, str, list[TextTable]]:
     """Nudge each parameter, to see which evens out the seats. Return advice, its command, and the evidence."""
-    study, base_job = baseline.study, baseline.study.self_play_job(baseline.bot, players)
+    study, base_job, measure = baseline.study, baseline.table_for(players), baseline.measure
     if not (nudges := _nudges(base_job)):
         return _NO_PARAMETER_HELPS, "", []
     try:
-        games = study.budget.size_or_skip(_PART, study.cost(base_job) * (len(nudges) + 1), _ENOUGH_GAMES)
+        games = study.budget.size_or_skip(baseline.part(_PART), study.cost(base_job) * (len(nudges) + 1), _ENOUGH_GAMES)
     except NoTimeError as error:
         return f"There was no time to look for the number that mends it. {error}", "", []
     unchanged, *nudged = baseline.play_steered(
@@ -278,13 +284,13 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
     )
     unfairness = max(map(abs, edges))
     along = np.array(edges) * unfairness / np.sum(np.square(edges))  # wins @ along is now `unfairness`, and 0 if fair
-    changes = [Estimate.gap(((sample.wins - unchanged.wins) * along).sum(axis=1)) for sample in nudged]
+    changes = [measure.gap(((measure.of(one) - measure.of(unchanged)) * along).sum(axis=1)) for one in nudged]
     rows: list[list[TableCell]] = [
         [
             f"{one.name}: {figure(one.old)} to {figure(one.new)}",
-            signed_points(change.value),
+            measure.signed(change.value),
             Whisker(change),
-            gap_span(change),
+            measure.signed_span(change),
         ]
         for one, change in zip(nudges, changes, strict=True)
         if change.games > games / 2
@@ -295,14 +301,18 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
         values = list_in_words(broken, "or")
         remark += f" Games crash or never end with {values}. low= and high= in param() rule out such values."
     text_table = TextTable(
-        ["Change", "Points", "", "Interval"], rows, 1, remark, title=f"What moves the edge with {players} players"
+        ["Change", measure.unit.capitalize(), "", "Interval"],
+        rows,
+        1,
+        remark,
+        title=f"What moves the edge with {players} players",
     )
     sound = [at for at, sample in enumerate(nudged) if sample.finished > unchanged.finished * _NEARLY_ALL]
     promising = [
         (changes[at].value, at)
         for at in sound
         if changes[at].value < -unfairness / _MAX_NUDGES
-        if nudges[at].has_smaller_step or max(abs(edge.value) for edge in seat_edges(nudged[at].wins)) < unfairness
+        if nudges[at].has_smaller_step or _widest_edge(measure.of(nudged[at])) < unfairness
     ]
     are_sure = holm(changes)
     helpful = [(gain, at) for gain, at in promising if are_sure[at]]
@@ -320,15 +330,20 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
     gain, at = min(helpful, key=lambda one: (nudges[one[1]].old != 0, one))  # one that is still 0 is there for this
     (name, old, new, _), left = nudges[at], unfairness + gain
     low, high = _sweep(base_job, nudges[at], 2 * unfairness / -gain)
-    effect = "tips the edge the other way" if left < -study.tolerance else f"takes {points(gain)} off the edge"
-    if left > max(study.tolerance, -gain):
+    effect = "tips the edge the other way" if left < -measure.tolerance else f"takes {measure.size(gain)} off the edge"
+    if left > max(measure.tolerance, -gain):
         effect += f". That is not enough: it would take about {math.ceil(unfairness / -gain)} such steps"
     options = ["--players", players, "--bots", baseline.bot.label, "--vary", f"{name}={low}..{high}"]
     return (
         f"{'Raise' if new > old else 'Lower'} {name}: at {figure(new)} instead of {figure(old)}, it {effect}.",
-        study.command("tune", *options, "--target", "fair-seats", leave_out=name),
+        study.command("tune", *options, "--target", "fair-seats", leave_out=[name]),
         [text_table],
     )
+
+
+def _widest_edge(results: Numbers) -> float:
+    means = np.nanmean(results, axis=0)
+    return float(np.abs(means - means.mean()).max())
 
 
 def _nudges(base_job: Job) -> list[_Nudge]:

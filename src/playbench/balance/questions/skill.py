@@ -8,15 +8,13 @@ from playbench.balance.evidence import (
     Evidence,
     Whisker,
     figure,
-    gap_span,
     percent,
-    points,
     sentences,
     share_of,
     share_span,
-    signed_points,
 )
 from playbench.balance.findings import Finding, Status
+from playbench.balance.measure import Measure
 from playbench.balance.stats import Estimate, Numbers
 from playbench.balance.study import BRIEF_ROWS, Sample, tallied_wins
 from playbench.bots.factory import BotSpec
@@ -51,6 +49,7 @@ class SkillLevel:
     bot: BotSpec
     sample: Sample
     simulations: int = 0
+    measure: Measure = Measure(0.0)  # noqa: RUF009 (it is frozen)
 
     @property
     def wins(self) -> Estimate:
@@ -63,20 +62,22 @@ class SkillLevel:
     def gain_over(self, other: "SkillLevel") -> Estimate:
         """Return how much more this bot won, on the deals that both played."""
         mine, theirs = self._wins_beside(other)
-        return Estimate.gap_of_all(mine - theirs)
+        return self.measure.gap_of_all(mine - theirs)
 
     def contrast_with(self, other: "SkillLevel", gain: Estimate) -> str:
         """Put a gain in words, with the two shares that it is the difference of."""
-        mine, theirs = (percent(Estimate.share(wins).value) for wins in self._wins_beside(other))
+        measure = self.measure
+        mine, theirs = (measure.level(measure.mean(wins).value) for wins in self._wins_beside(other))
+        unit = "points" if measure.name == "win" else "a game"
         return (
-            f"{self.bot.label} wins {mine} and {other.bot.label} {theirs} of the same {gain.games:,} deals: that is "
-            f"{signed_points(gain.value)} points ({gap_span(gain)})"
+            f"{self.bot.label} {measure.verb} {mine} and {other.bot.label} {theirs} of the same {gain.games:,} deals: "
+            f"that is {measure.signed(gain.value)} {unit} ({measure.signed_span(gain)})"
         )
 
     def _wins_beside(self, other: "SkillLevel") -> tuple[Numbers, Numbers]:
         """Return the wins of both on the deals that both played, with NaN where either's game failed."""
         games = min(self.sample.games, other.sample.games)
-        mine, theirs = self.sample.wins_of(0)[:games], other.sample.wins_of(0)[:games]
+        mine, theirs = self.measure.own(self.sample)[:games], self.measure.own(other.sample)[:games]
         return mine + 0 * theirs, theirs + 0 * mine
 
 
@@ -86,12 +87,13 @@ def heading(baseline: Baseline) -> tuple[str, str]:
 
 
 def ask(baseline: Baseline) -> Finding | None:
-    levels = _play_levels(baseline, [baseline.bot, *baseline.entrants])
+    learner = [baseline.choice.learner] if baseline.choice and baseline.choice.learner else []
+    levels = _play_levels(baseline, [baseline.bot, *baseline.entrants, *learner])
     if not levels:
         return None
     judge = _luck_or_skill if baseline.is_contest else _difficulty
     status, verdict, advice = judge(baseline, levels)
-    is_unsearched = baseline.decisions_each > 0 and not levels[-1].simulations
+    is_unsearched = baseline.decisions_each > 0 and not _has_shown_skill(baseline) and not levels[-1].simulations
     if is_unsearched and (fault := baseline.lookahead_fault):
         verdict = sentences(
             len(levels) > 1 and verdict, f"No bot that looks ahead could be tried. {replace(fault, repair='')}"
@@ -120,11 +122,14 @@ def _luck_or_skill(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status
     advice = "Unless it is meant as a game of chance, give players choices whose worth they can work out."
     if not baseline.decisions_each:
         return "problem", "Luck alone: no player ever has a choice.", advice
-    limit, (lowest, *higher) = _LIMIT * baseline.study.tolerance, levels
+    limit, (lowest, *higher) = _LIMIT * baseline.measure.tolerance, levels
     gains = {level.bot.label: level.gain_over(lowest).among(len(higher)) for level in higher}
     if not higher:
         return "inconclusive", "Too close to call.", baseline.study.budget.advice
-    surest = max(higher, key=lambda level: gains[level.bot.label].low)
+    surest = max(
+        higher,
+        key=lambda level: (gains[level.bot.label].low > 0, level.measure.mean(level.measure.own(level.sample)).value),
+    )
     contrast = (
         f"Against opponents who play {baseline.bot.label}, {surest.contrast_with(lowest, gains[surest.bot.label])}."
     )
@@ -134,12 +139,12 @@ def _luck_or_skill(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status
         depth = paying and f"Thinking harder pays, up to {paying[-1].simulations} imagined games at least."
         return "fine", sentences(f"Skill matters. {contrast}", depth), ""
     if levels[-1].simulations and all(gain.high <= limit for gain in gains.values()):
-        return "problem", f"Mostly luck: no bot gains {points(limit)} on random play. {contrast}", advice
+        return "problem", f"Mostly luck: no bot gains {baseline.measure.size(limit)} on random play. {contrast}", advice
     return "inconclusive", f"Too close to call. {contrast}", baseline.study.budget.advice
 
 
 def _difficulty(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status, str, str]:
-    lowest, best = levels[0], max(levels, key=lambda level: level.wins.low)
+    lowest, best = levels[0], max(levels, key=lambda level: level.wins.value)
     shown = {level.bot.label: level for level in levels if level in (lowest, best) or level.bot is baseline.bot}
     if baseline.par is not None:
         scores = ", ".join(f"{figure(level.score.value)} for {name}" for name, level in shown.items())
@@ -196,7 +201,7 @@ def _play_levels(baseline: Baseline, bots: list[BotSpec]) -> list[SkillLevel]:
     jobs = [replace(base_job, rotate=True, bots=[bot] * seats + base_job.bots[seats:]) for bot in quick.values()]
     games = study.budget.size_or_skip(_QUICK_PART, sum(map(study.cost, jobs)), _ENOUGH_QUICK)
     levels = list(map(SkillLevel, quick.values(), study.samples(jobs, games, baseline.par)))
-    sizes = _search_sizes(baseline, seats, games)
+    sizes = {} if _has_shown_skill(baseline) else _search_sizes(baseline, seats, games)
     if sizes and not _can_search(baseline):
         sizes = {}
     searchers = [base_job.bot_spec(f"mcts:{simulations}") for simulations in sizes]
@@ -205,7 +210,14 @@ def _play_levels(baseline: Baseline, bots: list[BotSpec]) -> list[SkillLevel]:
         for bot, size in zip(searchers, sizes.values(), strict=True)
     ]
     samples = [Sample(results, baseline.par) for results in study.play_tasks(all_results)]
-    return [level for level in [*levels, *map(SkillLevel, searchers, samples, sizes)] if level.sample.finished > 1]
+    levels += map(SkillLevel, searchers, samples, sizes)
+    return [replace(level, measure=baseline.measure) for level in levels if level.sample.finished > 1]
+
+
+def _has_shown_skill(baseline: Baseline) -> bool:
+    """Return whether a bot that has learned the game is far better than random play, so that search need not try."""
+    choice, limit = baseline.choice, _LIMIT * baseline.measure.tolerance
+    return bool(choice and choice.learned and choice.gain_on_random.low > limit)
 
 
 def _can_search(baseline: Baseline) -> bool:
@@ -225,11 +237,11 @@ def _can_search(baseline: Baseline) -> bool:
 def _search_sizes(baseline: Baseline, seats: int, max_games: int) -> dict[int, int]:
     """Return the games for each number of simulations. Each gets twice the time of the last, so half the games."""
     study, base_job = baseline.study, baseline.base_job
-    playout = study.cost(study.self_play_job(base_job.bot_spec(default_bot(base_job.source.game_class))))
+    playout = study.plain_cost(study.self_play_job(base_job.bot_spec(default_bot(base_job.source.game_class))))
     simulation = seats * baseline.decisions_each * (_SECONDS_TO_COPY + _SIMULATION_COST * playout)
     for steps in range(len(SIMULATIONS) * bool(simulation), 0, -1):
         parts = {count: _SEARCH_PART * 2**step / (2**steps - 1) for step, count in enumerate(SIMULATIONS[:steps])}
-        costs = {count: count * simulation + study.cost(base_job) for count in parts}
+        costs = {count: count * simulation + study.plain_cost(base_job) for count in parts}
         if all(study.budget.affords(parts[count], costs[count]) >= _MIN_SEARCHED for count in parts):
             return {
                 count: min(max_games, study.budget.size(parts[count], costs[count], _ENOUGH_SEARCH)) for count in parts

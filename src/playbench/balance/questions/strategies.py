@@ -6,9 +6,10 @@ from itertools import combinations, permutations
 import numpy as np
 
 from playbench.balance.baseline import Baseline
-from playbench.balance.evidence import list_in_words, percent, points, sentences, share_of, share_span
+from playbench.balance.evidence import list_in_words, sentences
 from playbench.balance.findings import Finding, Status
-from playbench.balance.stats import Estimate, Numbers, holm
+from playbench.balance.measure import Measure
+from playbench.balance.stats import Numbers, holm
 from playbench.bots.factory import BotSpec
 from playbench.loader.job import Job
 from playbench.terminal import MatrixCell, TableCell, TextTable
@@ -21,17 +22,23 @@ _PART, _ENOUGH_GAMES = 0.15, 20_000
 _REFERENCE_BOT = "random"
 
 
+Meetings = Mapping[tuple[str, str], Numbers]
+"""The results of one entrant when it meets another, deal by deal."""
+
+
 class RoundRobin:
     """Who beats whom, among strategies or factions."""
 
-    def __init__(self, names: Sequence[str], wins: Mapping[tuple[str, str], Numbers], tolerance: float) -> None:
-        """Compare them. `wins[one, other]` has the wins of `one` when it meets `other`, deal by deal."""
+    def __init__(
+        self, names: Sequence[str], meetings: Meetings, measure: Measure, wins: Meetings | None = None
+    ) -> None:
+        """Compare them by a measure. If that is not the `wins`, those are given too."""
         self.names = names
-        self.shares = {pair: Estimate.share_of_all(won) for pair, won in wins.items()}
-        self.edges = {
-            (one, other): Estimate.gap_of_all((won - wins[other, one]) / 2, 0.5) for (one, other), won in wins.items()
-        }
-        self._tolerance = tolerance
+        self.measure = measure
+        self.shares = {pair: measure.mean_of_all(results) for pair, results in meetings.items()}
+        self.edges = {pair: measure.gap_of_all((own - meetings[pair[::-1]]) / 2, 0.5) for pair, own in meetings.items()}
+        self._wins = RoundRobin(names, wins, Measure(0.0)) if wins and measure.name != "win" else self
+        self._tolerance = measure.tolerance
         pairs = list(combinations(names, 2))
         sure = holm([self.edges[pair] for pair in pairs])
         self._sure = {way for pair, is_sure in zip(pairs, sure, strict=True) if is_sure for way in (pair, pair[::-1])}
@@ -84,32 +91,28 @@ class RoundRobin:
         return TextTable(["", *self.names], rows, remark=remark, title=title)
 
     def to_json(self) -> dict[str, object]:
-        matrix = {
-            one: {
-                other: {
-                    "win_share": self.shares[one, other],
-                    "edge": self.edges[one, other],
-                    "beats": self.beats(one, other),
-                }
-                for other in _others(one, self.names)
-            }
-            for one in self.names
-        }
-        return {"matrix": matrix, "cycles": self.cycles()}
+        matrix = {one: {other: self._as_json(one, other) for other in _others(one, self.names)} for one in self.names}
+        return {"measure": self.measure.name, "matrix": matrix, "cycles": self.cycles()}
+
+    def _as_json(self, *pair: str) -> dict[str, object]:
+        one, other = pair
+        wins = {"win_share": self._wins.shares[one, other], "edge": self._wins.edges[one, other]}
+        scores = {"mean_score": self.shares[one, other], "score_edge": self.edges[one, other]}
+        return wins | (scores if self._wins is not self else {}) | {"beats": self.beats(one, other)}
 
     def _cell(self, one: str, other: str) -> TableCell:
         if one == other:
             return ""
         share, is_decided = self.shares[one, other], self.beats(one, other) or self.beats(other, one)
-        shade = max(-1.0, min(self.edges[one, other].value / _EDGE_AT_FULL_SHADE, 1.0)) * is_decided
-        return MatrixCell(percent(share.value), share_span(share), shade)
+        shade = max(-1.0, min(self.edges[one, other].value / self.measure.step / _EDGE_AT_FULL_SHADE, 1.0)) * is_decided
+        return MatrixCell(self.measure.level(share.value), self.measure.level_span(share), shade)
 
 
 def _others(one: str, among: Sequence[str]) -> list[str]:
     return [other for other in among if other != one]
 
 
-def ask(baseline: Baseline, part: float = _PART, games: int | None = None) -> Finding | None:
+def ask(baseline: Baseline, part: float = 0.0, games: int | None = None) -> Finding | None:
     """Play a round robin. `games` are those of each meeting, if the budget is not to decide."""
     study, players = baseline.study, baseline.base_job.players
     rivals = [bot.label for bot in baseline.entrants]
@@ -124,17 +127,24 @@ def ask(baseline: Baseline, part: float = _PART, games: int | None = None) -> Fi
         for one, other in meetings
         for seat in range(players)
     ]
-    games = games or study.budget.size_or_skip(part, sum(map(study.cost, jobs)) / players, _ENOUGH_GAMES)
-    samples = iter(study.samples(jobs, max(2, -(-games // players))))
-    wins, evens = {}, []
-    for one, other in meetings:
-        by_seat = [next(samples).wins for _ in range(players)]
-        wins[one, other] = np.mean([won[:, seat] for seat, won in enumerate(by_seat)], axis=0)
-        if players == 2:
-            wins[other, one] = np.mean([won[:, 1 - seat] for seat, won in enumerate(by_seat)], axis=0)
-        evens += [float(np.nansum(won) / max(np.isfinite(won).sum(), 1)) for won in by_seat]
-    round_robin, even = RoundRobin(list(bots), wins, study.tolerance), float(np.median(evens))
+    games = games or study.budget.size_or_skip(
+        part or baseline.part(baseline.part(_PART)), sum(map(study.cost, jobs)) / players, _ENOUGH_GAMES
+    )
+    samples, measure = study.samples(jobs, max(2, -(-games // players))), baseline.measure
+    results, even = _by_meeting(meetings, [measure.of(sample) for sample in samples])
+    wins, even_share = _by_meeting(meetings, [sample.wins for sample in samples])
+    round_robin = RoundRobin(list(bots), results, measure, wins)
     status, verdict, advice = _judge(round_robin, rivals, players, even)
+    choice, dominant = baseline.choice, round_robin.dominant(rivals) if rivals[1:] else None
+    if (
+        status == "problem"
+        and choice
+        and any(one.others.label == dominant and one.edge.low > 0 for one in choice.matches)
+    ):
+        better = next(one.bot.label for one in choice.matches if one.others.label == dominant and one.edge.low > 0)
+        verdict, advice = f"No, since {better} beats the best of them. Among those, {verdict.removeprefix('Yes: ')}", ""
+        status = "note"
+    heading, usual = measure.heading, f"{measure.even_words.capitalize()} is {measure.level(even)}."
     meeting = "against" if players == 2 else "alone against a table of"
     return Finding(
         "strategies",
@@ -146,19 +156,28 @@ def ask(baseline: Baseline, part: float = _PART, games: int | None = None) -> Fi
         advice=study.budget.advice if status == "inconclusive" else advice,
         method=(
             f"Each strategy plays {meeting} each other, from every seat, on the same deals. One beats another if it "
-            f"surely does better in that role than the other does against it, by more than {points(study.tolerance)} "
-            "either side of even. Holm's correction keeps the chance of any false win to 5%. A strategy that nobody "
-            "has written may beat them all."
+            f"surely does better in that role than the other does against it, by more than "
+            f"{measure.size(measure.tolerance)} either side of even. Holm's correction keeps the chance of any false "
+            "win to 5%. A strategy that nobody has written may beat them all."
         ),
         details={
-            "even_share": even,
-            "dominant": round_robin.dominant(rivals) if rivals[1:] else None,
+            "even_share": even_share,
+            "dominant": dominant,
             **round_robin.to_json(),
         },
-        _evidence=[
-            round_robin.text_table(f"Wins of each row {meeting} each column", f"An even share is {percent(even)}.")
-        ],
+        _evidence=[round_robin.text_table(f"{heading} of each row {meeting} each column", usual)],
     )
+
+
+def _by_meeting(meetings: list[tuple[str, str]], tables: list[Numbers]) -> tuple[Meetings, float]:
+    """Return the results in each meeting, and the average seat's. There is a table for each seat of each meeting."""
+    results, players = {}, tables[0].shape[1]
+    for at, (one, other) in enumerate(meetings):
+        by_seat = tables[at * players : (at + 1) * players]
+        results[one, other] = np.mean([table[:, seat] for seat, table in enumerate(by_seat)], axis=0)
+        if players == 2:
+            results[other, one] = np.mean([table[:, 1 - seat] for seat, table in enumerate(by_seat)], axis=0)
+    return results, float(np.median([np.nansum(table) / max(np.isfinite(table).sum(), 1) for table in tables]))
 
 
 def _one_against_all(base_job: Job, one: BotSpec, others: BotSpec, seat: int) -> Job:
@@ -166,14 +185,17 @@ def _one_against_all(base_job: Job, one: BotSpec, others: BotSpec, seat: int) ->
 
 
 def _judge(round_robin: RoundRobin, rivals: list[str], players: int, even: float) -> tuple[Status, str, str]:
+    measure, verb = round_robin.measure, round_robin.measure.verb
+
     def meeting(one: str, other: str) -> str:
         against = other if players == 2 else f"a table of {other}"
-        return f"{share_of(round_robin.shares[one, other])} against {against}, where an even share is {percent(even)}"
+        result = measure.level_of(round_robin.shares[one, other])
+        return f"{result} against {against}, where {measure.even_words} is {measure.level(even)}"
 
     if len(rivals) == 1:
         return (
             "note",
-            f"There is only one to compare. {rivals[0]} wins {meeting(rivals[0], _REFERENCE_BOT)}.",
+            f"There is only one to compare. {rivals[0]} {verb} {meeting(rivals[0], _REFERENCE_BOT)}.",
             "Write a strategy for each way in which the game is meant to be won, or name several with --bots.",
         )
     status, dominated = round_robin.status(rivals), round_robin.dominated(rivals)
@@ -184,10 +206,10 @@ def _judge(round_robin: RoundRobin, rivals: list[str], players: int, even: float
         others = list_in_words(one for one in rivals if one != best)
         return (
             status,
-            sentences(f"Yes: {best} beats {others}. It wins {'at least ' * (len(rivals) > 2)}{closest}.", loser),
-            f"If they are meant as equal ways to win, weaken what {best} relies on. If it is the better way to "
-            f"play, judge the game by it, with --bots {best}.",
+            sentences(f"Yes: {best} beats {others}. It {verb} {'at least ' * (len(rivals) > 2)}{closest}.", loser),
+            f"If they are meant as equal ways to win, weaken what {best} relies on. If it is just the better way "
+            "to play, nothing is wrong.",
         )
     if status == "fine":
-        return status, sentences(f"No. The best, {best}, wins only {closest}.", loser), ""
-    return status, sentences(f"Too close to call. The best, {best}, wins {closest}.", loser), ""
+        return status, sentences(f"No. The best, {best}, {verb} only {closest}.", loser), ""
+    return status, sentences(f"Too close to call. The best, {best}, {verb} {closest}.", loser), ""

@@ -28,7 +28,8 @@ _MAX_FAILING = 0.01
 class TuningCandidate:
     """One set of values for the parameters, and its games so far."""
 
-    def __init__(self, values: dict[str, Any], study: BalanceStudy, target: Target) -> None:
+    def __init__(self, values: dict[str, Any], study: BalanceStudy, target: Target, training: int) -> None:
+        """Prepare the game. A self-play bot first trains on for it, in so many games."""
         self.values = values
         self.results = TaskResults(Task.of(study.job, range(0)))
         self.refusal = ""
@@ -36,9 +37,10 @@ class TuningCandidate:
         self._target = target
         try:
             (job := study.job.with_changes(values)).factory()
-            self.results.task = Task.of(job, range(0))
         except Exception as error:
             self.refusal = failure_of(error).message
+        else:
+            self.results.task = Task.of(study.adapted(job, training, keep=True) if training else job, range(0))
 
     def __str__(self) -> str:
         return ", ".join(f"{name}={label(value)}" for name, value in self.values.items())
@@ -65,11 +67,13 @@ class Race:
     def __init__(self, study: BalanceStudy, target: Target) -> None:
         self.study = study
         self.target = target
+        self.training = 0
+        """The games in which a self-play bot adapts to each candidate."""
         self.candidates: dict[str, TuningCandidate] = {}
 
     def enter(self, values: dict[str, Any]) -> TuningCandidate:
         if repr(values) not in self.candidates:
-            self.candidates[repr(values)] = TuningCandidate(values, self.study, self.target)
+            self.candidates[repr(values)] = TuningCandidate(values, self.study, self.target, self.training)
         return self.candidates[repr(values)]
 
     def play(self, candidates: Iterable[TuningCandidate], games: int) -> None:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
+from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import (
     Chart,
     ChartLine,
@@ -15,8 +17,18 @@ from playbench.balance.evidence import (
     sentences,
 )
 from playbench.balance.findings import Finding, Report, Status
+from playbench.balance.players import fix_bots, is_random
 from playbench.balance.questions import failures
-from playbench.balance.study import BalanceStudy, Budget, make_study_job, open_study, require_tolerance
+from playbench.balance.study import (
+    TRAINING_COST,
+    BalanceStudy,
+    Budget,
+    can_adapt,
+    make_study_job,
+    open_study,
+    require_tolerance,
+)
+from playbench.balance.tuning import in_line
 from playbench.balance.tuning.race import Race, TuningCandidate
 from playbench.balance.tuning.targets import (
     FairSeats,
@@ -48,6 +60,7 @@ _TRIALS_A_PARAMETER, _TRIALS_AT_ONCE = 40, 4
 _OPENING_PART, _ENOUGH_TO_OPEN = 0.3, 2500
 _CONFIRMING_PART, _ENOUGH_TO_CONFIRM = 0.12, 100_000
 _RACING_PART, _ENOUGH_TO_RACE = 0.88, 320_000
+_TRAINING_PART, _ENOUGH_TRAINING = 0.6, 5000
 _GAMES_TO_FIND_A_STATISTIC = 500
 _SECONDS_TO_FIND_A_STATISTIC = 2.0
 
@@ -80,30 +93,50 @@ def tune(
     budget, run_options = Budget(minutes, games), RunOptions(workers, cluster, checkpoint, compile, timeout)
     require_tolerance(tolerance)
     job = make_study_job(game, bots, players=players, seed=seed, params=params, data=data, rotate=rotate)
-    parameters, objective = parse_vary(vary, job), parse_target(target, job, tolerance)
-    if parameters[1:]:
+    parameters = parse_vary(vary, job)
+    card = in_line.card_of(target, parameters, job)
+    objective = None if card else parse_target(target, job, tolerance)
+    if parameters[1:] and not card:
         _import_optuna()  # to refuse now if it is missing
     reporter = Reporter(quiet)
     learn_bots([job], run_options, reporter)
-    _require_statistic(objective, job, timeout)
+    if objective:
+        _require_statistic(objective, job, timeout)
     varied = {parameter.name: parameter.values for parameter in parameters}
     purpose = run_identity("tune", [job], vary=varied, target=target, minutes=minutes, games=games, tolerance=tolerance)
     best = None
     jobs = [job, *_jobs_naming_files(job, parameters)]
     with open_study(jobs, purpose, run_options, budget, tolerance, reporter) as study:
-        race = Race(study, objective)
-        winner = _search(race, parameters)
-        fresh = _confirm(study, winner)
-        study.findings.append(_finding(race, parameters, winner, fresh))
-        best = to_plain(winner.values) if fresh.finished else None
+        fix_bots(study)
+        baseline = Baseline(study)
+        if not bots and (card or is_random(job.bots[0])):
+            baseline = baseline.with_strongest_bot(may_train_on=False)
+        finding, best = (
+            _race(baseline, objective, parameters) if objective else in_line.tune(baseline, card, parameters)
+        )
+        if baseline.choice and baseline.doubt and finding.status == "fine":
+            finding = replace(finding, status="inconclusive", verdict=f"{finding.verdict} But {baseline.doubt}.")
+        study.findings.insert(0, finding)
     study.findings += [failures.ask(study)] * bool(study.failures)
     return study.report("tune", best=best)
+
+
+def _race(baseline: Baseline, target: Target, parameters: list[TunedParameter]) -> tuple[Finding, Any]:
+    """Return the finding of a race, and the values that won it if any work."""
+    if isinstance(target, FairSeats) and baseline.base_job.factory().plays_for_score:
+        target = replace(target, measure=baseline.measure)
+    race = Race(baseline.study, target)
+    winner = _search(race, parameters)
+    fresh = _confirm(baseline.study, winner)
+    return _finding(race, parameters, winner, fresh), to_plain(winner.values) if fresh.finished else None
 
 
 def _search(race: Race, parameters: list[TunedParameter]) -> TuningCandidate:
     study, [first, *others] = race.study, parameters
     budget, cost = study.budget, study.cost(study.job)
     entries = _TRIALS_A_PARAMETER * len(parameters) if others else len(first.values)
+    if any(map(can_adapt, study.job.bots)):
+        race.training = budget.size(_TRAINING_PART, TRAINING_COST * cost * entries, _ENOUGH_TRAINING)
     opening = budget.size(_OPENING_PART, cost * entries, _ENOUGH_TO_OPEN)
     max_games = budget.size(_RACING_PART, cost * 2, _ENOUGH_TO_RACE)
     study.consider_compiling(min(budget.seconds, cost * (opening * entries + 3 * max_games)))
@@ -237,6 +270,7 @@ def _finding(race: Race, parameters: list[TunedParameter], best: TuningCandidate
             "inconclusive": race.study.budget.advice,
         }[status],
         method=sentences(
+            race.training and f"The self-play bot trains on for each candidate, in {race.training:,} games.",
             parameters[1:] and "Optuna proposes the values, and learns from each trial where to look next.",
             "The candidates play the same seeds, in rounds of doubling length, and those that are surely further from "
             "the target drop out. The winner was picked partly for its luck, so it plays again on fresh seeds, and the "

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from playbench.balance.evidence import Evidence, figure, mean_of, percent, points, share_of
+from playbench.balance.measure import Measure
 from playbench.balance.questions.seats import SeatAdvantage
 from playbench.balance.stats import Estimate
 from playbench.balance.study import average, tallied_wins, tie_share
@@ -26,7 +27,7 @@ _VARY_SYNTAX = "--vary takes NAME=LO..HI or NAME=A,B,C, such as goal=50..150"
 _FAIR_SEATS = "fair-seats"
 
 _SHARES = ("win_share", "tie_share")
-_TARGET_SYNTAX = "--target takes fair-seats or STAT=VALUE, such as rounds=20 or win_share=50%"
+_TARGET_SYNTAX = "--target takes fair-seats, in-line or STAT=VALUE, such as rounds=20 or win_share=50%"
 
 
 @dataclass(frozen=True)
@@ -187,19 +188,28 @@ class Target:
 
 @dataclass(frozen=True)
 class FairSeats(Target):
-    """The target that every seat wins as often."""
+    """The target that every seat does as well."""
+
+    measure: Measure
+
+    @property
+    def slack(self) -> float:
+        return self.measure.tolerance
+
+    def slack_in_words(self) -> str:
+        return self.measure.size(self.slack)
 
     @property
     def is_share(self) -> bool:
-        return True
+        return self.measure.name == "win"
 
     @property
     def label(self) -> str:
-        return "Wins"
+        return self.measure.heading
 
     @property
     def aim(self) -> str:
-        return "the seats to even shares of the wins"
+        return "the seats to even shares of the wins" if self.is_share else "the seats to even scores"
 
     def measures(self, tally: Tally) -> dict[str, Estimate]:
         advantage = self._advantage(tally)
@@ -215,7 +225,7 @@ class FairSeats(Target):
         return [self._advantage(tally).text_table("The best, on fresh seeds")]
 
     def _advantage(self, tally: Tally) -> SeatAdvantage:
-        return SeatAdvantage.of(tally, self.job.players, self.tolerance)
+        return SeatAdvantage.of(tally, self.job.players, self.measure)
 
 
 def parse_target(text: str, job: Job, tolerance: float) -> Target:
@@ -223,7 +233,7 @@ def parse_target(text: str, job: Job, tolerance: float) -> Target:
     if not equals and identifier(name) == identifier(_FAIR_SEATS):
         if job.players == 1:
             raise InputError("--target fair-seats needs two players or more.")
-        return FairSeats(_FAIR_SEATS, 0, tolerance, job)
+        return FairSeats(_FAIR_SEATS, 0, tolerance, job, Measure(tolerance))
     try:
         value = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
     except ValueError:

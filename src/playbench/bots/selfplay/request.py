@@ -79,9 +79,15 @@ class BotRequest:
     origin: BotRequest | None = field(default=None, compare=False, repr=False)
     """The request for the rules that a command began with, if these are others. The bot trains on from that one."""
     cached_at: Path | None = field(default=None, compare=False)
+    is_fixed: bool = False
+    """Whether it stands for the same bot under any rules. A study decides for itself when that trains on."""
     _learned: LearnedBot | None = field(default=None, compare=False, repr=False)
     _has_looked: bool = field(default=False, compare=False, repr=False)
     _variants: list[BotRequest] = field(default_factory=list, compare=False, repr=False)
+
+    def fixed_to(self, bot: LearnedBot, file: Path | None) -> BotRequest:
+        """Return a request that stands for one bot. A replay finds it in the `file`."""
+        return BotRequest(self.settings, bot.digest, self.job, None, file, True, bot)
 
     def for_rules(self, rules: object, job: Any) -> BotRequest:
         """Return the request for the same bot in a job, whose `rules` may be other than this one's."""

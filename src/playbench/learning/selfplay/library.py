@@ -70,7 +70,7 @@ class TrainingPlan:
     @cached_property
     def path(self) -> Path:
         """The bot's place in the cache."""
-        causes = _trainer_version(), self.rules, self.job.seed, self.minutes, self.games
+        causes = trainer_version(), self.rules, self.job.seed, self.minutes, self.games
         return cache_path(repr([causes, self.start and self.start.digest]))
 
     @property
@@ -129,7 +129,7 @@ def find_or_learn(
             start, share = earlier, _SHARE_FOR_CHANGED_RULES
         plan = TrainingPlan.of(job, rules, settings, start, share)
         try:
-            return _cached_or_learned(plan, run_options, reporter), plan.path
+            return cached_or_learned(plan, reporter, partial(plan.runner, run_options, reporter)), plan.path
         except RulesError as error:
             if origin is None or start is None or plan.is_outdated:
                 raise
@@ -138,17 +138,20 @@ def find_or_learn(
             return start, origin.cached_at
 
 
-def _cached_or_learned(plan: TrainingPlan, run_options: RunOptions, reporter: Reporter) -> LearnedBot:
-    if bot := _recall(plan.path):
+def cached_or_learned(
+    plan: TrainingPlan, reporter: Reporter, open_runner: Callable[[], AbstractContextManager[Runner]]
+) -> LearnedBot:
+    """Return the bot of a plan. The runner is opened only if it has to be learned."""
+    if bot := recall(plan.path):
         return bot
     name, players = plan.job.source.name, pluralize(plan.job.players, "player")
     with locked(plan.path.stem, partial(reporter.info, f"Waiting for another command, which is learning {name}.")):
-        if bot := _recall(plan.path):
+        if bot := recall(plan.path):
             return bot
         changes = "".join(f", {key}={value}" for key, value in plan.job.changes.items())
         verb = "adapting to" if plan.start else "learning"
         reporter.info(f"The bot {NAME} is {verb} {name} ({players}{changes}): {plan.length}, once for these rules.")
-        with plan.runner(run_options, reporter) as runner, progress_bar(reporter) as show:
+        with open_runner() as runner, progress_bar(reporter) as show:
             training = plan.train(runner, show)
         if training.progress.share < 1:
             stop = KeyboardInterrupt()
@@ -210,7 +213,7 @@ def store(bot: LearnedBot, path: Path, reporter: Reporter) -> bool:
     return True
 
 
-def _recall(path: Path) -> LearnedBot | None:
+def recall(path: Path) -> LearnedBot | None:
     """Return the bot at a place in the cache, unless it is missing or damaged."""
     try:
         bot = read_bot(path)
@@ -222,7 +225,7 @@ def _recall(path: Path) -> LearnedBot | None:
 
 
 @cache
-def _trainer_version() -> list[str]:
+def trainer_version() -> list[str]:
     """Return what changes with the code that learns, or with NumPy's random numbers."""
     folders = Path(__file__).parent, Path(requests.__file__).parent
     return [np.__version__, *(opened_files.digest(file) for folder in folders for file in sorted(folder.glob("*.py")))]

@@ -45,7 +45,10 @@ _HEAD_START: Final = 0.3
 class Trainer:
     """A network in training, and the running average of its weights, which plays better than it does."""
 
-    def __init__(self, seed: int, rewards: Rewards, start: Network | None = None) -> None:
+    def __init__(
+        self, seed: int, rewards: Rewards, start: Network | None = None, head_start: float = _HEAD_START
+    ) -> None:
+        self._head_start = head_start
         self._rewards = rewards
         self._random = np.random.default_rng(seed)
         self._parameters = Parameters.blank()
@@ -88,7 +91,7 @@ class Trainer:
         steps, parameters, rows = experience.steps, self._parameters, self._rows
         if not len(steps):
             return
-        progress = progress if self._is_new else _HEAD_START + (1 - _HEAD_START) * progress
+        progress = progress if self._is_new else self._head_start + (1 - self._head_start) * progress
         rate, bonus, trust = (_at(progress, pair) for pair in (_LEARNING_RATE, _ENTROPY_BONUS, _TRUST_IN_VALUE))
         refinement = progress * min(1, len(experience.episodes) / _PLENTY_OF_EPISODES)
         self._standardise(experience)

@@ -26,7 +26,7 @@ from playbench.learning.selfplay.trainer import Trainer
 from playbench.learning.selfplay.versions import rules_version
 from playbench.loader.job import Job
 from playbench.playtest.runner import GivenUpError, Runner
-from playbench.workers.batch import Batch, BatchOptions
+from playbench.workers.batch import Batch
 from playbench.workers.pool import ClusterLostError
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import Task, TaskResults
@@ -288,9 +288,14 @@ class _Course:
         return range(self._next_game - count, self._next_game)
 
     def _play(self, lesson: Lesson, games: range) -> Experience:
-        batches: list[Batch] = []
-        task = replace(self._task, games=games, batch_options=BatchOptions(tally=False, lesson=lesson))
-        self._runner.play_tasks([results := TaskResults(task, batches.append)], shows_progress=False)
-        self._failures.merge(results.tally)
-        in_order = sorted(batches, key=lambda batch: batch.indexes[0])
-        return Experience.join([batch.experience for batch in in_order if batch.experience])
+        return play_lesson(self._runner, self._task, lesson, games, self._failures)
+
+
+def play_lesson(runner: Runner, task: Task, lesson: Lesson, games: range, failures: Tally) -> Experience:
+    """Play some games of a task whose first bot is a `TrainingBot`, and add those that fail to the `failures`."""
+    batches: list[Batch] = []
+    task = replace(task, games=games, batch_options=replace(task.batch_options, tally=False, lesson=lesson))
+    runner.play_tasks([results := TaskResults(task, batches.append)], shows_progress=False)
+    failures.merge(results.tally)
+    in_order = sorted(batches, key=lambda batch: batch.indexes[0])
+    return Experience.join([batch.experience for batch in in_order if batch.experience])
