@@ -1,11 +1,14 @@
 """Clocks, leavers, votes, the sweep, and what they do to ratings."""
 
 import pytest
+from hosting import id_of, on_sqlite
 from hypothesis import given
 from hypothesis import strategies as st
+from participants import read_rows
 
 from playbench.server.settings import DAY, HOUR
-from playbench.tables.model import Clock, Seat
+from playbench.tables.export import export_games
+from playbench.tables.model import Clock, Seat, Table
 from playbench.tables.ratings import Rating, new_ratings
 
 hours = st.integers(0, 24 * 9)
@@ -93,8 +96,48 @@ def test_a_quitter_counts_as_a_vote_and_as_the_loser_even_if_the_game_is_cancell
     ann, bob = site.guests(2)
     table = ann.open("faulty", "me", "open", joined_by=[bob])
     bob.post(f"{table}/quit")
-    assert ann.post(f"{table}/quit")["cancelled"]
+    view = ann.post(f"{table}/quit")
+    assert view["cancelled"]
+    assert [seat["elo_reason"] for seat in view["seats"]] == [
+        "This counts only as a win over Bob, who left, even though the game was cancelled.",
+        "Leaving counts as a loss to everyone who stayed, even though the game was cancelled. "
+        "A rating of up to 100 never falls, and a first game earns at least 1.",
+    ]
     assert (standing(ann), standing(bob)) == ((75, {"elo": 30, "games": 1}), (65, {"elo": 1, "games": 1}))
+
+
+@on_sqlite
+def test_a_quitter_comes_last_and_is_exported_so_although_their_stand_in_won(site, tmp_path):
+    ann, bob, cy = site.guests(3)
+    table = ann.open("faulty", "me", "open", "open", joined_by=[bob, cy], params={"moves": 1})
+    cy.post(f"{table}/quit")
+    seats = site.play_out(table, [ann, bob])["seats"]
+    assert [(one["score"], one["rank"], one["has_won"]) for one in seats] == [
+        (1, 2, False),
+        (2, 1, True),
+        (3, 3, False),
+    ]
+    assert "You left" in cy.http.get(site.url).text
+    files = export_games(site.service, "faulty", tmp_path / "out.csv")
+    [file] = [file for file in files if id_of(table) in file.read_text()]
+    assert [(row["left"], row["rank"]) for row in read_rows(file)] == [("", "2"), ("", "1"), ("quit", "3")]
+    [game] = read_rows(file.with_name(file.name.replace("-seats", "")))
+    assert [game[f"seat {seat} win"] for seat in range(3)] == ["0", "1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("ranks", "winners", "leavers", "places"),
+    [
+        ([1, 1, 3], [0, 1], [0], [(3, False), (1, True), (2, False)]),
+        ([1, 3, 1, 3], [0, 2], [0, 2], [(3, False), (1, True), (3, False), (1, True)]),
+        ([1, 1], [], [1], [(1, False), (2, False)]),  # a cooperative game that was lost stays lost
+    ],
+)
+def test_places_allow_for_leavers(ranks, winners, leavers, places):
+    seats = [
+        Seat(rank=rank, has_won=at in winners, left="quit" if at in leavers else None) for at, rank in enumerate(ranks)
+    ]
+    assert Table.model_construct(seats=seats).places() == places
 
 
 def test_the_sweep_warns_once_and_cancels_after_ten_days(site):

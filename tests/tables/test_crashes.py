@@ -95,7 +95,8 @@ def test_no_move_is_lost_or_doubled_and_ratings_settle_once(new_database, tmp_pa
         for number in range(TABLES):
             people = luck.sample(crowd, 2 + number % 2)
             seats = ["me", "open", "open" if number % 2 else "bot:random"]
-            seated[people[0].open("no-thanks", *seats, joined_by=people[1:], params=PARAMS)] = people
+            params = {} if number % 8 == 1 else PARAMS  # a short game is unrated
+            seated[people[0].open("no-thanks", *seats, joined_by=people[1:], params=params)] = people
         storm = CrashTest([one, two])
         with ThreadPoolExecutor(9) as threads:
             raging = threads.submit(storm.rage)
@@ -114,7 +115,7 @@ def test_no_move_is_lost_or_doubled_and_ratings_settle_once(new_database, tmp_pa
             stored = [(step, seat, move["choice"]) for step, (seat, move) in enumerate(moves, 1)]
             assert set(acknowledged) <= set(stored)
             assert sum(seat < len(people) for _, seat, _ in stored) == len(acknowledged) + unheard
-            match = playbench.start("no-thanks", players=3, seed=table.seed, params=PARAMS)
+            match = playbench.start("no-thanks", players=3, seed=table.seed, params=table.params)
             for _, seat, choice in stored:
                 match.answer(seat, choice)
             assert match.is_over
@@ -123,6 +124,7 @@ def test_no_move_is_lost_or_doubled_and_ratings_settle_once(new_database, tmp_pa
                 played[person] += 1
                 rated[person] += table.is_rated
                 elo[person] += seat.elo_change or 0
+    assert sum(rated.values()) >= 3
     for person, me in standings.items():
         assert me["karma"] == min(100, 75 + played[person])
         assert me["ratings"] == ({"no-thanks": {"elo": elo[person], "games": rated[person]}} if rated[person] else {})

@@ -1,9 +1,10 @@
 """Making, filling and starting tables; guests and accounts."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
-from hosting import PASSWORD, id_of
+from hosting import PASSWORD, Person, id_of, on_sqlite
 
 from playbench.server.settings import DAY, HOUR
 
@@ -118,6 +119,67 @@ def test_a_chosen_seed_repeats_the_deal_and_is_not_rated(site):
     assert not ann.get(ann.open("spies", "me", "open", "open", params={"Password": "pass1x"}))["rated"]
 
 
+@on_sqlite
+def test_changed_rules_are_shown_before_joining_and_are_unrated(site):
+    ann, bob = site.guests(2)
+    site.clock.now += 1
+    view = bob.get(ann.open("pig", "me", "open", params={"Head start": "99", "goal": 100}))
+    assert (view["rated"], view["changes"]) == (False, [{"name": "head_start", "value": 99, "usual": 0}])
+    assert "Changed rules: head start 99" in bob.http.get(site.url).text
+    assert bob.get(ann.open("pig", "me", "open", params={"goal": 100}))["rated"]
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("plan", "words"),
+    [
+        ({"least_karma": 71}, "Least karma may be up to 70"),
+        ({"least_karma": -1, "elo_range": [-1, 5]}, "to 0. The range of Elo must be greater"),
+        ({"params": {"head_start": -1}}, "Head start must be at least 0, not -1."),
+        ({"starts_at": "2001-01-01T00:00:00Z"}, "The start must lie"),
+        ({"seats": ["me", "invite:Nobody"]}, "Player 2: No account"),
+        ({"seats": ["bot:random"] * 2}, "A table needs at least one person."),
+        (None, "Give your name or sign in first."),
+    ],
+)
+def test_a_page_is_refused_in_its_own_words(site, plan, words):
+    person = site.guests(1)[0] if plan else site.anonymous()
+    body = {"game": "pig", "seats": ["me", "open"]} | (plan or {})
+    detail = person.http.post("/tables", json=body, headers={"X-Playbench-Page": "1"}).json()["detail"]
+    assert words in detail
+    assert not re.search(r"[_`\[]|params|/api|token", detail), detail
+
+
+def test_a_guest_who_signs_in_keeps_their_seats_and_namesakes_are_told_apart(site):
+    [ann], namesake, account = site.guests(1), Person(site.url, "ANN"), site.account("Annie")
+    table = ann.open("pig", "me", "open", joined_by=[namesake])
+    shared = ann.open("pig", "me", "open", joined_by=[account])
+    namesake.post(f"{table}/chat", text="Hi"), ann.post(f"{table}/chat", text="Hello")
+    ann.put(f"{table}/notes", text="Hold at 20")
+    ann.post("/logins", name=account.name, password=PASSWORD)
+    view = account.move(table, "hold")
+    assert [seat["name"] for seat in view["seats"]] == [account.name, "ANN (2)"]
+    assert [line["name"] for line in account.get(f"{table}/chat")] == ["ANN (2)", account.name]
+    assert (view["is_host"], account.get(f"{table}/notes")["text"]) == (True, "Hold at 20")
+    assert [person.get(shared)["seat"] for person in (ann, account)] == [0, 1]
+
+
+def test_all_finished_games_can_be_found_with_their_dates(site, monkeypatch):
+    monkeypatch.setattr("playbench.tables.service.PAGE_SIZE", 2)
+    monkeypatch.setattr("playbench.web.pages.PAGE_SIZE", 2)
+    [ann] = site.guests(1)
+    made = [ann.open("pig", "me", "bot:random") for _ in range(3)]
+    for table in made[::-1]:
+        site.clock.now += 1
+        ann.post(f"{table}/cancel")
+    pages = [ann.http.get(f"{site.url}/history?offset={offset}").text for offset in (0, 2)]
+    assert [re.findall(r'href="(/tables/\w+)', page) for page in pages] == [made[:2], made[2:]]
+    assert ["Older" in page for page in pages] == [True, False]
+    assert f'datetime="{datetime.fromtimestamp(site.clock.now, UTC):%Y-%m-%dT%H:%M:%S}' in pages[0]
+    [oldest] = ann.get("/tables", status="ended", mine=True, offset=2)
+    assert oldest["ended_at"] == site.clock.now - 2
+
+
 def test_a_guest_becomes_an_account_and_keeps_their_tables(site):
     [ann], stranger = site.guests(1), site.anonymous()
     table = ann.open("pig", "me", "open")
@@ -131,7 +193,8 @@ def test_a_guest_becomes_an_account_and_keeps_their_tables(site):
     stranger.http.headers["Authorization"] = (
         f"Bearer {stranger.post('/logins', name='annika', password=PASSWORD)['token']}"
     )
-    assert stranger.get(table)["seat"] == 0
+    view = stranger.get(table)
+    assert (view["seat"], view["host"], view["seats"][0]["name"]) == (0, "Annika", "Annika")
 
     stranger.put("/me/password", 401, old="wrong", new="battery staple")
     ann.get("/me")

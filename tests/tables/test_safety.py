@@ -13,8 +13,10 @@ from websockets.sync.client import connect
 
 import playbench
 from playbench.core.serialize import ORACLE, to_plain
+from playbench.server.errors import TooOftenError
 from playbench.tables.service import TableService
 from playbench.web import sockets as live
+from playbench.web.security import Limit, RateLimiter
 
 PAGE = {"X-Playbench-Page": "1"}
 
@@ -119,6 +121,10 @@ def test_a_socket_tells_of_another_servers_moves_and_resumes_after_a_break(site)
     table = ann.open("faulty", "me", "open", joined_by=[bob])
     with TableService(site.address, site.service.settings) as other, serving(other) as url:
         with socket_to(url, table, bob) as socket:
+            assert news_until(socket, lambda news: news["present"] == [1])
+            with socket_to(site.url, table, ann) as hers:
+                for one in (socket, hers):
+                    assert news_until(one, lambda news: news["present"] == [0, 1])
             assert news_until(socket, lambda news: news["present"] == [1])
             ann.move(table, "fine")
             ann.post(f"{table}/chat", text="Yours")
@@ -233,6 +239,18 @@ def test_rates_are_limited(site):
     name = site.account("Bob").name
     assert statuses(lambda: ann.http.post("/logins", json={"name": name, "password": "guess"})).index(429) >= 10
     ann.post("/logins", 429, name=name.upper(), password=PASSWORD)
+
+
+def test_servers_share_their_rate_limits(site):
+    limit, servers = Limit("tries", 4), [RateLimiter(), RateLimiter()]
+    for server in servers * 2:
+        server.check_rate(limit, "Ann")
+    for server in servers * 2:
+        server.share(site.service.database)
+    for server in servers:
+        server.check_rate(limit, "Bob")
+        with pytest.raises(TooOftenError):
+            server.check_rate(limit, "Ann")
 
 
 @on_sqlite

@@ -178,6 +178,20 @@ def test_a_database_of_format_1_opens_and_its_game_goes_on(tmp_path):
         assert service.play.move(ann, table.id, table.version, "hold")[0].seats[0].score == 4
 
 
+def test_a_released_table_gets_its_players_names_its_changed_rules_and_its_end(tmp_path):
+    address = as_released("served", tmp_path / "old.db")
+    with closing(sqlite3.connect(address)) as old, old:
+        old.execute("UPDATE tables SET body = json_set(body, '$.seats[0].name', 'Guest', '$.seats[0].is_guest', 1)")
+        old.execute("UPDATE tables SET body = json_set(body, '$.params.goal', 12) WHERE game = 'pig'")
+    with TableService(address, Settings()) as service:
+        ann = service.accounts.find_by_name("Ann0")
+        ended, unfinished = (service.tables_of(ann, has_ended) for has_ended in (True, False))
+    assert {(table.seats[0].name, table.seats[0].is_guest) for table in ended} == {("Ann0", False)}
+    assert [table.ended_at for table in ended] == sorted((table.ended_at for table in ended), reverse=True)
+    assert any(table.is_rated for table in ended)
+    assert [table.changes for table in unfinished if table.game == "pig"] == [{"goal": 12}]
+
+
 def test_a_database_from_a_newer_version_is_left_alone(new_database):
     address = new_database()
     with closing(Database(address)) as database, database.writing() as connection:

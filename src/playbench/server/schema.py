@@ -71,12 +71,13 @@ tables = sql.Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("version", Integer, nullable=False),
-    Column("body", Text, nullable=False),  # the `Table`; the next six columns repeat what is searched for in it
+    Column("body", Text, nullable=False),  # the `Table`; the next seven columns repeat what is searched for in it
     Column("status", Text, nullable=False),
     Column("game", Text, nullable=False),
     Column("host", Integer, nullable=False),
     Column("is_listed", Boolean, nullable=False),
     Column("created", Double, nullable=False),
+    Column("ended", Double),
     Column("due", Double, index=True),
     Column("claim", Text),
     Column("claimed_until", Double, nullable=False, default=0),
@@ -139,4 +140,20 @@ notices = sql.Table(
     Column("channel", Text, nullable=False),
     Column("due", Double, nullable=False, index=True),
     Column("failing_since", Double),
+)
+
+presence = sql.Table(
+    "presence",
+    metadata,
+    Column("server", Text, primary_key=True),
+    Column("table_id", Text, primary_key=True),
+    Column("seat", Integer, primary_key=True, autoincrement=False),
+    Column("expires", Double, nullable=False),
+)
+
+rate_counts = sql.Table(
+    "rate_counts",
+    metadata,
+    Column("key", Text, primary_key=True),  # a hash of the limit, and of whom it counts
+    Column("recovered_at", Double, nullable=False),
 )

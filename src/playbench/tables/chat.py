@@ -34,7 +34,8 @@ class TableChat:
             raise ForbiddenError("Only the table's players can chat.")
         if not (text := clean_text(text, "A line of chat", _MAX_LINE_LENGTH)):
             raise InputError("A line of chat cannot be blank.")
-        self._store.say(table_id, ChatEntry(text, user.name, table.seat_of(user.id)))
+        at = table.seat_of(user.id)
+        self._store.say(table_id, ChatEntry(text, user.name if at is None else table.seats[at].name, at))
 
     def lines(self, table: Table, user: User | None, after: int) -> list[dict[str, Any]]:
         """Return the latest 200 lines after the one with that number. A spectator gets only the server's own."""

@@ -1,6 +1,7 @@
 """Finished tables in the form of `playbench run --export`, so that people's games can be set beside bots'."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
@@ -96,13 +97,20 @@ def _write_run(service: TableService, edition: Edition, group: list[Table], path
     columns = {key: [game.get(key) for game in stats] for key in dict.fromkeys(key for game in stats for key in game)}
     seats, indexes = range(len(group[0].seats)), list(range(len(group)))
     scores = [columns["score", seat] for seat in seats]
-    rows = Rows(indexes, [game["winners"] for game in figures], [game["sides"] for game in figures], scores, columns)
+    wins = [_win(table, game["winners"], game["sides"]) for table, game in zip(group, figures, strict=True)]
+    rows = Rows(indexes, [winners for winners, _ in wins], [sides for _, sides in wins], scores, columns)
     who = [BotSpec(" or ".join(sorted({_player(table.seats[seat]) for table in group}))) for seat in seats]
     source = GameSource(Game, edition.game, "", "", None)
     job = Job(source, Workbook(), edition.params | group[0].params, who, seed=0, rotate=False, changes={}, data="")
     export, tally = Export(path, job, overwrite=True), Tally.of(count_rows(rows, 1))
     export.add(Batch(indexes, [], tally, rows=rows))
     export.draft(summarize(job, tally, edition.entry["fingerprint"]), drafts)
+
+
+def _win(table: Table, winners: int, sides: int) -> tuple[int, int]:
+    """Return the winning seats as bits, and how many sides they are, given those by the rules. No leaver wins."""
+    stayed = sum(place.has_won << at for at, place in enumerate(table.places()))
+    return stayed, math.ceil(stayed.bit_count() * sides / max(1, winners.bit_count()))
 
 
 def _write_details(service: TableService, group: list[Table], path: Path, drafts: Drafts) -> None:
@@ -123,8 +131,8 @@ def _player(seat: Seat) -> str:
 
 def _seats(group: list[Table]) -> Iterator[Row]:
     for index, table in enumerate(group):
-        for at, seat in enumerate(table.seats):
-            facts = [seat.name, _player(seat), seat.was_coached, seat.left, seat.score, seat.rank]
+        for at, (seat, place) in enumerate(zip(table.seats, table.places(), strict=True)):
+            facts = [seat.name, _player(seat), seat.was_coached, seat.left, seat.score, place.rank]
             yield [index, table.id, iso_time(table.ended_at), at, *facts]
 
 

@@ -3,7 +3,8 @@
 import hmac
 import logging
 import secrets
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 
 import sqlalchemy as sql
 
@@ -12,12 +13,13 @@ from playbench.loader.job import format_seats
 from playbench.server.accounts import Accounts, User
 from playbench.server.database import Database
 from playbench.server.errors import ConflictError, EngineError, ForbiddenError, NotFoundError, TooOftenError
-from playbench.server.schema import members, tables
+from playbench.server.schema import chat, members, tables
 from playbench.server.settings import DAY, Settings
+from playbench.server.text import fold_name
 from playbench.tables.bots import make_coach
-from playbench.tables.engines.base import Edition, Engine
+from playbench.tables.engines.base import Edition, Engine, TableSetup
 from playbench.tables.engines.library import GameLibrary
-from playbench.tables.model import Seat, Table, TableRequest
+from playbench.tables.model import Seat, Table, TableRequest, name_seat
 from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import Rating, ratings_of
 from playbench.tables.store import TableChange, TableStore
@@ -61,14 +63,15 @@ class Lobby:
 
     def create(self, host: User, request: TableRequest) -> Table:
         engine = self._library.latest(request.game)
-        seats, has_secret_params = self._seats(host, request, engine)
+        seats, setup = self._seats(host, request, engine)
         table = Table(
             id="".join(secrets.choice(_ID_LETTERS) for _ in range(_ID_LENGTH)),
             game=engine.edition.game,
             edition=engine.edition.id,
             params=request.params or {},
             seed=self._seed(request.seed),
-            is_arranged=has_secret_params or request.seed is not None,
+            is_arranged=setup.has_secret_params or request.seed is not None,
+            changes={name: value for name, value in setup.params.items() if value != engine.edition.params.get(name)},
             host=host.id,
             host_name=host.name,
             created=self._now(),
@@ -103,7 +106,7 @@ class Lobby:
                 raise ConflictError("This table has no seat left, but you can watch.")
             if not kept:
                 self._admission.check_joiner(user, table)
-            _assign_seat(free[0], user)
+            _assign_seat(table.seats, free[0], user)
             self._start_if_ready(change)
 
         return self._store.amend(table_id, work).table
@@ -130,7 +133,7 @@ class Lobby:
             free = [seat for seat in table.seats if seat.is_empty and seat.invited is None]
             if not free or any(guest.id in (seat.user, seat.invited) for seat in table.seats):
                 raise ConflictError(f"{guest.name} has a seat already." if free else "No seat is free.")
-            free[0].invited, free[0].name = guest.id, guest.name
+            _keep_seat(table.seats, free[0], guest)
             self._outbox.post(change, "invitation", free[:1])
 
         return self._store.amend(table_id, work).table
@@ -141,13 +144,19 @@ class Lobby:
         def work(change: TableChange) -> None:
             table = _require_open(change, host)
             if table.order != "host" or not table.is_full:
-                raise ConflictError("The order can be chosen only at a full table that was made with order 'host'.")
+                raise ConflictError("The order can be chosen only at a full table whose host is to choose it.")
             if sorted(order) != list(range(len(table.seats))):
                 raise InputError(f"The order must name each seat from 0 to {len(table.seats) - 1} once.")
             table.seats, table.order = [table.seats[at] for at in order], "listed"
             self._start_if_ready(change)
 
         return self._store.amend(table_id, work).table
+
+    def hand_over(self, guest: User, account: User) -> None:
+        """Give a guest's seats, tables and notes to the account that they have made or signed in to, under its name."""
+        for row in self._store.database.rows(members.select().where(members.c.user_id == guest.id)):
+            with suppress(NotFoundError):
+                self._store.amend(row.table_id, partial(_hand_over, guest=guest, account=account, notes=row.notes))
 
     def start(self, change: TableChange) -> None:
         """Deal, or cancel the table if the rules fail to, so that no other table is held up."""
@@ -172,8 +181,8 @@ class Lobby:
             if change.table.order != "host" and change.table.starts_at is None:
                 self.start(change)
 
-    def _seats(self, host: User, request: TableRequest, engine: Engine) -> tuple[list[Seat], bool]:
-        """Return the requested seats, and whether the host has set a secret parameter."""
+    def _seats(self, host: User, request: TableRequest, engine: Engine) -> tuple[list[Seat], TableSetup]:
+        """Return the requested seats, and what the game makes of the request."""
         edition = engine.edition
         if len(request.seats) not in edition.seats:
             raise InputError(f"{edition.game} is for {format_seats(edition.seats)} players, not {len(request.seats)}.")
@@ -186,9 +195,9 @@ class Lobby:
                     guest = self._accounts.find_by_name(name)
                 except NotFoundError as error:
                     raise InputError(f"seats[{at}]: {error}") from None
-                seats[at].invited, seats[at].name = guest.id, guest.name
+                _keep_seat(seats, seats[at], guest)
             elif request.seats[at] == "me":
-                _assign_seat(seats[at], host)
+                _assign_seat(seats, seats[at], host)
             elif request.seats[at] != "open":
                 raise InputError(
                     f'seats[{at}] must be "me", "open", "invite:ACCOUNT" or "bot:NAME", not {request.seats[at]!r}.'
@@ -201,14 +210,16 @@ class Lobby:
         if bots:
             self._admission.check_bots(host, edition)
         checked = engine.validate(len(seats), request.params or {}, list(bots.values()))
-        names = secrets.SystemRandom().sample(_BOT_NAMES, len(_BOT_NAMES))
+        taken = {fold_name(seat.name) for seat in seats}
+        names = [name for name in _BOT_NAMES if fold_name(name) not in taken] or ["Bot"]
+        secrets.SystemRandom().shuffle(names)
         for number, (at, bot) in enumerate(zip(bots, checked.bots, strict=True)):
             seats[at].bot, seats[at].name = bot, f"{names[number % len(names)]} (bot {number + 1})"
         if request.coach is not None:
             if "me" not in request.seats:
                 raise InputError('A coach advises the seat "me", and there is none.')
             seats[request.seats.index("me")].coach = make_coach(engine, seats, request.params or {}, request.coach)
-        return seats, checked.has_secret_params
+        return seats, checked
 
     def _seed(self, wanted: str | int | None) -> int:
         """Return a table's seed. A chosen one is hashed with the server's key, so nobody can work out the deal."""
@@ -221,8 +232,36 @@ class Lobby:
         return self._store.database.key("seeds").encode()
 
 
-def _assign_seat(seat: Seat, user: User) -> None:
-    seat.user, seat.name, seat.is_guest, seat.invited = user.id, user.name, user.is_guest, None
+def _assign_seat(seats: list[Seat], seat: Seat, user: User) -> None:
+    seat.user, seat.is_guest, seat.invited = user.id, user.is_guest, None
+    name_seat(seats, seat, user.name)
+
+
+def _keep_seat(seats: list[Seat], seat: Seat, user: User) -> None:
+    seat.invited = user.id
+    name_seat(seats, seat, user.name)
+
+
+def _hand_over(change: TableChange, guest: User, account: User, notes: str) -> None:
+    table = change.table
+    is_same = guest.id == account.id
+    if not is_same and table.seat_of(account.id) is not None:  # nobody has two seats
+        change.action = "discard"
+        return
+    if not is_same and any(guest.id in (seat.user, seat.invited) for seat in table.seats):
+        table.seats = [Seat() if seat.invited == account.id else seat for seat in table.seats]
+    for seat in table.seats:
+        if seat.invited == guest.id:
+            _keep_seat(table.seats, seat, account)
+        elif seat.user == guest.id:
+            said = chat.update().where(chat.c.table_id == table.id, chat.c.name == seat.name)
+            _assign_seat(table.seats, seat, account)
+            change.effects.append(partial(sql.Connection.execute, statement=said.values(name=seat.name)))
+    if table.host == guest.id:
+        table.host, table.host_name = account.id, account.name
+    if notes:
+        theirs = members.update().where(members.c.table_id == table.id, members.c.user_id == account.id)
+        change.effects.append(partial(sql.Connection.execute, statement=theirs.values(notes=notes)))
 
 
 def _require_open(change: TableChange, host: User | None = None) -> Table:

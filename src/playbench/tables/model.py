@@ -1,11 +1,13 @@
 """A table as it is stored, its clocks, the request for a new one, and what is next due at it."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from playbench.server.settings import DAY, HOUR, MINUTE
+from playbench.server.text import fold_name
 
 _MIN_WINDOW = 3 * HOUR
 
@@ -137,6 +139,7 @@ class Seat(BaseModel):
     score: float | None = None
     faction: str = ""
     rank: int | None = None
+    """This and `has_won` are as the rules have them. `Table.places` allows for those who left."""
     has_won: bool = False
     elo_change: int | None = None
 
@@ -165,6 +168,8 @@ class Table(BaseModel):
     seed: int
     is_arranged: bool = False
     """Whether its host chose the seed or a secret parameter, and so may know what others do not."""
+    changes: dict[str, Any] = {}
+    """The parameters that are not secret, and differ from the game's own."""
     host: int
     host_name: str
     created: float
@@ -200,7 +205,18 @@ class Table(BaseModel):
 
     @property
     def is_rated(self) -> bool:
-        return len(self.seats) > 1 and not self.is_arranged and not any(seat.bot for seat in self.seats)
+        return not self.why_unrated
+
+    @property
+    def why_unrated(self) -> str:
+        """The reason in words, or nothing if the table is rated."""
+        reasons = {
+            "it has one seat": len(self.seats) == 1,
+            "its rules are changed": bool(self.changes),
+            "its host chose the deal or a secret": self.is_arranged,
+            "a bot plays": any(seat.bot for seat in self.seats),
+        }
+        return next((reason for reason, applies in reasons.items() if applies), "")
 
     @property
     def is_full(self) -> bool:
@@ -215,6 +231,33 @@ class Table(BaseModel):
     def members(self) -> set[int]:
         """Return the users who are seated or invited, and the host."""
         return {user for seat in self.seats for user in (seat.user, seat.invited) if user is not None} | {self.host}
+
+    def places(self) -> list["Place"]:
+        """Return each seat's result. Whoever left comes last, however well their stand-in played."""
+        stayers = [seat.rank for seat in self.seats if seat.rank is not None and not seat.left]
+        if not stayers or len(stayers) == len(self.seats):
+            return [Place(seat.rank, seat.has_won and not seat.left) for seat in self.seats]
+        winners = [seat for seat in self.seats if seat.has_won]
+        is_win_vacant = bool(winners) and all(seat.left for seat in winners)
+        places = []
+        for seat in self.seats:
+            rank = 1 + sum(seat.left is not None or other < (seat.rank or 0) for other in stayers)
+            places.append(Place(rank, not seat.left and (seat.has_won or (is_win_vacant and rank == 1))))
+        return places
+
+
+class Place(NamedTuple):
+    """How a seat finished. It has no rank before the end, or if the game was cancelled."""
+
+    rank: int | None
+    has_won: bool
+
+
+def name_seat(seats: list[Seat], seat: Seat, name: str) -> None:
+    """Give one of a table's seats a name, with a number after it if another seat or a bot goes by the same."""
+    taken = {fold_name(other.name.partition(" (bot ")[0]) for other in seats if other is not seat}
+    numbered = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    seat.name = next(one for one in numbered if fold_name(one) not in taken)
 
 
 class TableRequest(BaseModel):

@@ -73,6 +73,33 @@ def update_ratings(connection: sql.Connection, table: Table) -> None:
             connection.execute(ratings.insert().values(user_id=seat.user, game=table.game, **after._asdict()))
 
 
+def explain_change(table: Table, seat: Seat) -> str:
+    """Return why a seat's rating moved as it did; nothing if it did not count."""
+    if seat.elo_change is None:
+        return ""
+    rivals = [other for other in table.seats if other is not seat]
+    leavers = [other for other in rivals if other.left]
+    if seat.left:
+        reason, has_only_lost = "Leaving counts as a loss to everyone who stayed", True
+    elif leavers:
+        reason, has_only_lost = f"This counts only as a win over {_names(leavers)}, who left", False
+    else:
+        reason = f"Place {seat.rank} of {len(table.seats)} is weighed against each rival's rating"
+        has_only_lost = all((other.rank or 0) < (seat.rank or 0) for other in rivals)
+    notes = [reason + ", even though the game was cancelled" * table.is_cancelled]
+    if seat.was_coached and not has_only_lost:
+        notes.append("With a coach, a win earns nothing")
+    if coached := [other for other in rivals if other.was_coached]:
+        notes.append(f"A loss to {_names(coached)}, who had a coach, costs nothing")
+    if has_only_lost and seat.elo_change >= 0:
+        notes.append(f"A rating of up to {_ELO_FLOOR} never falls, and a first game earns at least 1")
+    return " ".join(f"{note}." for note in notes)
+
+
+def _names(seats: list[Seat]) -> str:
+    return " and ".join(seat.name for seat in seats)
+
+
 def penalize(connection: sql.Connection, user: int | None) -> None:
     connection.execute(users.update().where(users.c.id == user).values(karma=users.c.karma + _KARMA_FOR_LEAVING))
 

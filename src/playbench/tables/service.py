@@ -15,12 +15,13 @@ from playbench.tables.lobby import Lobby
 from playbench.tables.model import DueTask, Status, Table, next_task
 from playbench.tables.notifications import NotificationSender, Outbox
 from playbench.tables.play import TablePlay
+from playbench.tables.presence import Presence
 from playbench.tables.scheduler import TableTasks
 from playbench.tables.store import Journal, TableChange, TableStore
 from playbench.tables.transitions import Transitions
 from playbench.tables.views import Views
 
-_MAX_LISTED = 50
+PAGE_SIZE = 50
 
 
 class TableService:
@@ -39,6 +40,7 @@ class TableService:
         self.play = TablePlay(self.store, self.library, self._transitions, outbox)
         self.assist = Assist(self.store, self.library)
         self.chat = TableChat(self.store)
+        self.presence = Presence(self.database, settings)
         self.views = Views(self.library, Journal(self.database), settings)
         self.tasks = TableTasks(self.store, settings, self._run_task)
         self.notifications = NotificationSender(self.store, self.library, settings)
@@ -58,13 +60,15 @@ class TableService:
         self.tasks.scheduler.start()
         self.notifications.scheduler.start()
 
-    def listed(self, status: Status) -> list[Table]:
-        return self.store.find(tables.c.status == status, tables.c.is_listed, limit=_MAX_LISTED)
+    def listed(self, status: Status, offset: int = 0) -> list[Table]:
+        return self.store.find(tables.c.status == status, tables.c.is_listed, limit=PAGE_SIZE, offset=offset)
 
-    def tables_of(self, user: User, has_ended: bool) -> list[Table]:
+    def tables_of(self, user: User, has_ended: bool, offset: int = 0) -> list[Table]:
+        """Return a user's unfinished tables, or a page of their finished ones, the latest first."""
         theirs = tables.c.id.in_(sql.select(members.c.table_id).where(members.c.user_id == user.id))
         status = tables.c.status == "ended" if has_ended else tables.c.status != "ended"
-        return self.store.find(theirs, status, limit=_MAX_LISTED if has_ended else 10 * _MAX_LISTED)
+        limit = PAGE_SIZE if has_ended else 10 * PAGE_SIZE
+        return self.store.find(theirs, status, limit=limit, offset=offset, by_end=has_ended)
 
     def troubled_tables(self) -> list[tuple[Table, str]]:
         """Return the tables that an admin should look at, and why."""

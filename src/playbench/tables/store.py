@@ -115,14 +115,17 @@ class TableStore:
     def load(self, table_id: str) -> Table:
         return Table.model_validate_json(self._body_of(table_id))
 
-    def find(self, *conditions: sql.ColumnElement[bool], limit: int | None = None) -> list[Table]:
-        """Return the tables that match, newest first."""
-        query = sql.select(tables.c.body).where(*conditions).order_by(tables.c.created.desc()).limit(limit)
+    def find(
+        self, *conditions: sql.ColumnElement[bool], limit: int | None = None, offset: int = 0, by_end: bool = False
+    ) -> list[Table]:
+        """Return the tables that match. The last to be made comes first, or the last to end."""
+        order = (tables.c.ended if by_end else tables.c.created).desc()
+        query = sql.select(tables.c.body).where(*conditions).order_by(order, tables.c.id).limit(limit).offset(offset)
         return [Table.model_validate_json(row.body) for row in self.database.rows(query)]
 
     def add(self, change: TableChange) -> None:
         table = change.table
-        fixed = {"id": table.id, "game": table.game, "host": table.host, "is_listed": table.is_listed}
+        fixed = {"id": table.id, "game": table.game, "is_listed": table.is_listed}
         with self.database.writing() as connection:
             row = self._row(table)
             connection.execute(tables.insert(), fixed | row | {"created": table.created, "status": table.status})
@@ -196,7 +199,8 @@ class TableStore:
 
     def _row(self, table: Table) -> dict[str, Any]:
         task = next_task(table, self._settings.bot_pause)
-        return {"version": table.version, "body": table.model_dump_json(), "due": task and task.due}
+        searched = {"host": table.host, "due": task and task.due, "ended": table.ended_at}
+        return {"version": table.version, "body": table.model_dump_json()} | searched
 
     def _write_rest(
         self, connection: sql.Connection, change: TableChange, before: set[int], row: dict[str, Any]

@@ -6,7 +6,8 @@ from playbench.server.accounts import User
 from playbench.server.errors import NotFoundError
 from playbench.server.settings import Settings
 from playbench.tables.engines.library import GameLibrary
-from playbench.tables.model import Seat, Table
+from playbench.tables.model import Place, Seat, Table
+from playbench.tables.ratings import explain_change
 from playbench.tables.store import Journal
 
 MAX_LOG_STEPS = 2000
@@ -21,25 +22,33 @@ class Views:
     def listing(self, table: Table, user: User | None) -> dict[str, Any]:
         """Return what the lobby shows of a table."""
         now, own = self._now(), _seat_of(table, user)
+        edition, places = self._library.engine(table.edition).edition, table.places()
         return {
             "id": table.id,
             "game": table.game,
-            "title": self._library.engine(table.edition).edition.title,
+            "title": edition.title,
             "edition": table.edition,
             "status": table.status,
             "cancelled": table.is_cancelled,
             "version": table.version,
             "rated": table.is_rated,
+            "why_unrated": table.why_unrated,
+            "changes": [
+                {"name": name, "value": value, "usual": edition.params.get(name)}
+                for name, value in table.changes.items()
+            ],
             "host": table.host_name,
             "is_host": user is not None and user.id == table.host,
             "is_invited": user is not None and any(seat.invited == user.id for seat in table.seats),
             "seat": own,
-            "seats": [_seat(table, seat, now, at == own) for at, seat in enumerate(table.seats)],
+            "seats": [_seat(table, seat, places[at], now, at == own) for at, seat in enumerate(table.seats)],
             "clock": table.clock.model_dump(),
             "order": table.order,
             "least_karma": table.least_karma,
             "elo_range": table.elo_range,
             "starts_at": table.starts_at,
+            "created": table.created,
+            "ended_at": table.ended_at,
             "step": table.step,
             "round": table.round,
             "last_move": table.last_move,
@@ -82,7 +91,7 @@ def _seat_of(table: Table, user: User | None) -> int | None:
     return None if user is None else table.seat_of(user.id)
 
 
-def _seat(table: Table, seat: Seat, now: float, is_own: bool) -> dict[str, Any]:
+def _seat(table: Table, seat: Seat, place: Place, now: float, is_own: bool) -> dict[str, Any]:
     turn = None if seat.turn and seat.turn.is_unnamed and not is_own else seat.turn
     spent = table.clock.elapsed(turn.began, now) if turn else 0
     return {
@@ -100,7 +109,8 @@ def _seat(table: Table, seat: Seat, now: float, is_own: bool) -> dict[str, Any]:
         "votes_to_cancel": seat.votes_to_cancel,
         "score": seat.score,
         "faction": seat.faction,
-        "rank": seat.rank,
-        "has_won": seat.has_won,
+        "rank": place.rank,
+        "has_won": place.has_won,
         "elo_change": seat.elo_change,
+        "elo_reason": explain_change(table, seat),
     }

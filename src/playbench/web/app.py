@@ -7,6 +7,7 @@ import signal
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from playbench.core.errors import InputError, PlaybenchError
 from playbench.lab.service import Lab
 from playbench.server import errors
 from playbench.server.errors import StoppingError
+from playbench.server.scheduler import PeriodicTask
 from playbench.server.text import media_type_of
 from playbench.simulator.service import Simulator
 from playbench.tables.service import TableService
@@ -33,8 +35,9 @@ from playbench.web.api import lobby, play, users
 from playbench.web.lab.api import client_router
 from playbench.web.lab.pages import admin_router, participant_router
 from playbench.web.pages import viewer_router
-from playbench.web.security import RateLimiter, SecurityMiddleware
+from playbench.web.security import PAGE_HEADER, RateLimiter, SecurityMiddleware
 from playbench.web.simulator import router as simulator_routes
+from playbench.web.wording import for_players
 
 _log = logging.getLogger("playbench.tables")
 
@@ -53,6 +56,7 @@ _STATUSES: dict[type, int] = {
 
 _MAX_FRAME_BYTES = 65_536
 _GRACE_SECONDS = 3
+_SHARING_SECONDS = 1
 
 
 class _StaticFiles(StaticFiles):
@@ -73,8 +77,11 @@ def make_app(
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = _MAX_THREADS
         polling = asyncio.create_task(app.state.hub.poll())
+        sharing = PeriodicTask("sharing of rates", partial(app.state.limiter.share, service.database), _SHARING_SECONDS)
+        sharing.start()
         yield
         polling.cancel()
+        sharing.stop()
 
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="Playbench tables", version="1", lifespan=lifespan, docs_url=None, redoc_url=None)
@@ -112,8 +119,11 @@ def _mount_lab(app: FastAPI, lab: Lab) -> None:
 def _error_response(request: Request, error: Exception) -> Response:
     """Return an error as `{"detail": "A sentence."}`, or as a page for a browser."""
     status, detail, headers = _STATUSES.get(type(error), 422), str(error), {}
+    is_api = request.url.path.startswith("/api/")
+    wants_page = not is_api and "text/html" in request.headers.get("accept", "")
+    reword = for_players if wants_page or (is_api and PAGE_HEADER in request.headers) else str
     if isinstance(error, RequestValidationError):
-        detail = _describe_invalid(error)
+        detail = " ".join(map(reword, _describe_invalid(error)))
     elif isinstance(error, HTTPException):
         status, detail, headers = error.status_code, f"{error.detail}.", dict(error.headers or {})
     elif isinstance(error, OperationalError):
@@ -122,20 +132,20 @@ def _error_response(request: Request, error: Exception) -> Response:
     elif isinstance(error, errors.DiskFullError):
         _log.error("%s", error)
     headers |= {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "10"}}.get(status, {})
-    if not request.url.path.startswith("/api/") and "text/html" in request.headers.get("accept", ""):
-        return pages.problem(request, status, detail)
-    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status, headers)
+    if wants_page:
+        return pages.problem(request, status, reword(detail))
+    return JSONResponse({"detail": reword(detail).encode(errors="replace").decode()}, status, headers)
 
 
-def _describe_invalid(error: RequestValidationError) -> str:
-    """Describe a validation error without quoting the input, as FastAPI would, since it may be a password."""
+def _describe_invalid(error: RequestValidationError) -> list[str]:
+    """Describe each problem of a request without quoting the input, as FastAPI would, since it may be a password."""
     problems = []
     for problem in error.errors()[:5]:
         place = ".".join(map(str, problem["loc"][1:]))[:100]
         if problem["type"] == "json_invalid" or not place:
-            return "The body must be a JSON object, sent with Content-Type: application/json."
+            return ["The body must be a JSON object, sent with Content-Type: application/json."]
         problems.append(f"{place}: {problem['msg'].removeprefix('Value error, ').rstrip('.')}.")
-    return " ".join(problems)
+    return problems
 
 
 # Serving

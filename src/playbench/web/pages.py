@@ -5,23 +5,26 @@ Pages are rendered here, and their scripts act through the same routes as anyone
 
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from fastapi.templating import Jinja2Templates
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic import Field
 
 from playbench.core.errors import InputError
 from playbench.loader.job import format_seats
 from playbench.server.accounts import User
 from playbench.server.errors import ForbiddenError, NotFoundError
-from playbench.server.text import media_type_of
+from playbench.server.text import iso_time, media_type_of
 from playbench.simulator.service import Simulator
 from playbench.tables.engines.base import Edition
 from playbench.tables.model import Table
 from playbench.tables.ratings import leaders, ratings_of
+from playbench.tables.service import PAGE_SIZE
 from playbench.web.api.lobby import game_as_json
+from playbench.web.api.schemas import Number
 from playbench.web.context import Context, RequestContext
 from playbench.web.security import is_local
 
@@ -29,7 +32,7 @@ router = APIRouter(include_in_schema=False)
 
 _loader = FileSystemLoader(Path(__file__).parent / "templates")
 templates = Jinja2Templates(env=Environment(loader=_loader, autoescape=True, undefined=StrictUndefined))
-templates.env.filters |= {"seats": format_seats, "tint": lambda name: zlib.crc32(name.encode()) % 8}
+templates.env.filters |= {"seats": format_seats, "iso": iso_time, "tint": lambda name: zlib.crc32(name.encode()) % 8}
 
 _MAX_SHOWN = 12
 
@@ -52,6 +55,21 @@ def lobby(request: Request, context: Context) -> Response:
         waiting=_listings(context, user, waiting),
         running=_listings(context, user, running[:_MAX_SHOWN]),
         finished=_listings(context, user, (service.tables_of(user, has_ended=True) if user else [])[:_MAX_SHOWN]),
+    )
+
+
+@router.get("/history")
+def history(request: Request, context: Context, offset: Annotated[Number, Field(ge=0)] = 0) -> Response:
+    service, user = context.service, context.optional_user()
+    finished = service.tables_of(user, has_ended=True, offset=offset) if user else []
+    has_older = user is not None and bool(service.tables_of(user, has_ended=True, offset=offset + PAGE_SIZE))
+    return page(
+        request,
+        "history.html",
+        user,
+        finished=_listings(context, user, finished),
+        newer=max(0, offset - PAGE_SIZE) if offset else None,
+        older=offset + PAGE_SIZE if has_older else None,
     )
 
 

@@ -8,11 +8,15 @@ from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+import sqlalchemy as sql
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from playbench.server.database import Database
 from playbench.server.errors import TooOftenError
+from playbench.server.schema import rate_counts
+from playbench.server.text import digest
 
 _UNKNOWN_ADDRESS = "unknown"
 """The address that all visitors share whose proxy does not give theirs in X-Forwarded-For."""
@@ -99,26 +103,55 @@ CHAT = Limit("lines of chat", 30)
 
 
 class RateLimiter:
-    """Rate limits within one process, by GCRA: a minute's allowance may be spent at once, and comes back evenly."""
+    """Rate limits by GCRA: a minute's allowance may be spent at once, and comes back evenly.
+
+    No request waits for the database. Servers `share` what was spent afterwards, and what was overspent is a debt.
+    """
 
     def __init__(self) -> None:
-        self._recovered_at: OrderedDict[tuple[Limit, object], float] = OrderedDict()
+        self._recovered_at: OrderedDict[str, float] = OrderedDict()
+        self._unshared: dict[str, tuple[float, float]] = {}
+        """When each key was first used since the last sharing, and how many seconds of its allowance."""
         self._lock = threading.Lock()
 
     def check_rate(self, limit: Limit, who: object) -> None:
         """Count one use against `who`, or raise `TooOftenError`. Nothing is counted against None."""
         if who is None:
             return
+        key, cost = digest(repr((*limit, who)))[:24], 60 / limit.per_minute
         with self._lock:
-            now = time.monotonic()
-            recovered_at = max(now, self._recovered_at.get((limit, who), now)) + 60 / limit.per_minute
+            now = time.time()
+            recovered_at = max(now, self._recovered_at.get(key, now)) + cost
             if recovered_at > now + 60.001:
                 why = " All visitors share it until the proxy sets X-Forwarded-For." if who == _UNKNOWN_ADDRESS else ""
                 raise TooOftenError(f"Slow down: the limit is {limit.per_minute:,} {limit.what} a minute.{why}")
-            self._recovered_at[limit, who] = recovered_at
-            self._recovered_at.move_to_end((limit, who))
-            if len(self._recovered_at) > _MAX_TRACKED:
-                self._recovered_at.popitem(last=False)
+            self._note(key, recovered_at)
+            since, spent = self._unshared.get(key, (now, 0.0))
+            self._unshared[key] = since, spent + cost
+
+    def share(self, database: Database) -> None:
+        """Add what was spent here to the counts in the database, and take over those of all servers."""
+        with self._lock:
+            unshared, self._unshared = self._unshared, {}
+        now, stored = time.time(), rate_counts.c.recovered_at
+        if unshared:
+            since, spent = sql.bindparam("since", type_=sql.Double), sql.bindparam("spent", type_=sql.Double)
+            later = {"recovered_at": sql.case((stored > since, stored), else_=since) + spent}
+            insert = database.upsert(rate_counts).values(key=sql.bindparam("name"), recovered_at=since + spent)
+            uses = [{"name": key, "since": use[0], "spent": use[1]} for key, use in sorted(unshared.items())]
+            with database.writing() as connection:
+                connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=later), uses)
+            database.write(rate_counts.delete().where(stored < now - 60))
+        counts = database.rows(rate_counts.select().where(stored > now))
+        with self._lock:
+            for key, recovered_at in counts:
+                self._note(key, max(recovered_at, self._recovered_at.get(key, now)))
+
+    def _note(self, key: str, recovered_at: float) -> None:
+        self._recovered_at[key] = recovered_at
+        self._recovered_at.move_to_end(key)
+        if len(self._recovered_at) > _MAX_TRACKED:
+            self._recovered_at.popitem(last=False)
 
 
 class SecurityMiddleware:

@@ -159,19 +159,22 @@ class TableConnection(Connection):
         self._version, self._last_sent = -1, object()
         self._skipped = 0
         """The number of the latest line of chat, for a spectator, who is not sent them all."""
+        self._elsewhere: set[int] = set()
+        """The seats that are connected to other servers."""
 
     @classmethod
     async def outdated(cls, connections: Sequence[Self]) -> Sequence[Self]:
-        loaded, store = (
-            [connection for connection in connections if connection._version >= 0],
-            connections[0]._context.service.store,
-        )
-        revisions = await run_in_threadpool(store.revisions, {connection._table_id for connection in loaded})
-        return [
-            connection
-            for connection in loaded
-            if revisions.get(connection._table_id) != (connection._version, max(connection._said, connection._skipped))
-        ]
+        loaded = [connection for connection in connections if connection._version >= 0]
+        service, table_ids = connections[0]._context.service, {connection._table_id for connection in loaded}
+        await connections[0]._publish_presence()
+        revisions = await run_in_threadpool(service.store.revisions, table_ids)
+        elsewhere = await run_in_threadpool(service.presence.elsewhere, table_ids)
+        outdated = []
+        for one in loaded:
+            before, one._elsewhere = one._elsewhere, elsewhere[one._table_id]
+            if before != one._elsewhere or revisions.get(one._table_id) != (one._version, max(one._said, one._skipped)):
+                outdated.append(one)
+        return outdated
 
     async def messages(self, notice: str) -> list[str]:
         seat = self.seat
@@ -186,7 +189,7 @@ class TableConnection(Connection):
         here = [
             other for other in self.hub.connections if other.topic == self.topic and isinstance(other, TableConnection)
         ]
-        update["present"] = sorted({other.seat for other in here if other.seat is not None})
+        update["present"] = sorted({other.seat for other in here if other.seat is not None} | self._elsewhere)
         before, self._last_sent = self._last_sent, (self._version, self._step, self._said, self.seat, update["present"])
         return [to_json(update, inf_nan_mode="null").decode()] if self._last_sent != before else []
 
@@ -196,6 +199,13 @@ class TableConnection(Connection):
     async def disconnected(self) -> None:
         if self.seat is not None:
             self.hub.publish(self.topic)
+            await self._publish_presence()
+
+    async def _publish_presence(self) -> None:
+        here = [other for other in self.hub.connections if isinstance(other, TableConnection)]
+        seats = {(other._table_id, other.seat) for other in here if other.seat is not None}
+        with suppress(OperationalError):  # the schedulers report an outage
+            await run_in_threadpool(self._context.service.presence.publish, seats)
 
     def _read(self) -> dict[str, Any]:
         """Return the view, and the new log and chat. The login is checked each time, so no socket outlives it."""

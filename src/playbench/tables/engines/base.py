@@ -138,6 +138,8 @@ class TableSetup(BaseModel):
 
     bots: list[BotChoice]
     has_secret_params: bool = False
+    params: dict[str, Any] = {}
+    """The parameters that are not secret, as the game reads them."""
 
 
 class Engine(ABC):

@@ -56,7 +56,7 @@ class NpmEngine(Engine):
         expansions = params.get("expansions", [])
         if not isinstance(expansions, list) or not all(isinstance(name, str) for name in expansions):
             raise InputError("params.expansions must be a list of names.")
-        return TableSetup(bots=[BotChoice(name=_BOT_NAME, is_oracle=True) for _ in bots])
+        return TableSetup(bots=[BotChoice(name=_BOT_NAME, is_oracle=True) for _ in bots], params=params)
 
     def begin(self, table: Table) -> StepResult:
         options = {name: value for name, value in (self.edition.params | table.params).items() if value is not False}

@@ -27,7 +27,7 @@ from playbench.core.match import MatchState
 from playbench.core.record import identifier
 from playbench.core.referee import Bot
 from playbench.core.replay import LinkedList
-from playbench.core.serialize import SPECTATOR, label
+from playbench.core.serialize import SPECTATOR, label, to_plain
 from playbench.core.view import draw_for_all, positions
 from playbench.loader.card_art import card_faces
 from playbench.loader.failures import failure_of
@@ -235,10 +235,14 @@ class _EditionHandler:
     def validate(self, seats: int, params: dict[str, Any], bots: list[str]) -> Reply:
         from playbench.tables.engines.python_archive import describe_bot
 
-        secret = set(map(identifier, self._compiler_for(seats, params).factory.secret_parameters))
+        factory = self._compiler_for(seats, params).factory
+        secret = set(map(identifier, factory.secret_parameters))
         return {
             "bots": [describe_bot(self._game_class, bot) for bot in bots],
             "has_secret_params": any(identifier(name) in secret for name in params),
+            "params": {
+                name: to_plain(value) for name, value in factory.parameters.items() if identifier(name) not in secret
+            },
         }
 
     def begin(self, table: str, seats: int, params: dict[str, Any], seed: int) -> Reply:

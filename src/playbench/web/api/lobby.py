@@ -1,14 +1,14 @@
 """Routes that list games and tables, and that make and fill a table."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Response
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from playbench.tables.engines.base import Edition
 from playbench.tables.model import TableRequest
 from playbench.tables.ratings import leaders
-from playbench.web.api.schemas import Listing, Shape, View, require_plain_json, returns
+from playbench.web.api.schemas import Listing, Number, Shape, View, require_plain_json, returns
 from playbench.web.context import Context, reply
 from playbench.web.security import NEW_TABLES
 
@@ -51,10 +51,15 @@ def ratings(game: str, context: Context) -> Response:
 
 
 @router.get("/tables", **returns(list[Listing]))
-def tables(context: Context, status: Literal["open", "active", "ended"] = "open", mine: bool = False) -> Response:
-    """The newest 50 that are listed, or else the caller's own, invitations included."""
+def tables(
+    context: Context,
+    status: Literal["open", "active", "ended"] = "open",
+    mine: bool = False,
+    offset: Annotated[Number, Field(ge=0)] = 0,
+) -> Response:
+    """The newest 50 that are listed, or else the caller's own, invitations included. `offset` skips so many."""
     service, user = context.service, context.user() if mine else context.optional_user()
-    found = service.tables_of(user, status == "ended") if mine and user else service.listed(status)
+    found = service.tables_of(user, status == "ended", offset) if mine and user else service.listed(status, offset)
     return reply([service.views.listing(table, user) for table in found if table.status == status])
 
 

@@ -53,9 +53,16 @@ class SeatView(Shape):
     votes_to_cancel: bool
     score: float | None
     faction: str
-    rank: int | None
+    rank: int | None = Field(description="Whoever left comes last.")
     has_won: bool
     elo_change: int | None
+    elo_reason: str = Field(description="Why the rating moved as it did.")
+
+
+class ChangedRule(Shape):
+    name: str
+    value: Any
+    usual: Any
 
 
 class Listing(Shape):
@@ -69,6 +76,8 @@ class Listing(Shape):
     cancelled: bool
     version: int
     rated: bool
+    why_unrated: str
+    changes: list[ChangedRule] = Field(description="The parameters that differ from the game's own.")
     host: str
     is_host: bool
     is_invited: bool
@@ -79,6 +88,8 @@ class Listing(Shape):
     least_karma: int | None
     elo_range: tuple[int, int] | None
     starts_at: float | None
+    created: float
+    ended_at: float | None
     step: int
     round: int | None
     last_move: str

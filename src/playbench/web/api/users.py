@@ -1,12 +1,14 @@
 """Routes for guests, accounts and logins."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 from fastapi import APIRouter, Response
 from pydantic import Field
 
 from playbench.core.errors import InputError
-from playbench.server.errors import ForbiddenError
+from playbench.server.accounts import User
+from playbench.server.errors import ForbiddenError, UnknownUserError
 from playbench.server.settings import DAY
 from playbench.server.text import clean_name, fold_name
 from playbench.tables.notifications import parse_webhook, require_mail_address
@@ -56,13 +58,18 @@ def add_guest(body: Guest, context: Context) -> Response:
 def register(body: Credentials, context: Context) -> Response:
     """Create an account. If the caller is a guest, it takes over their tables and ratings."""
     context.check_rate(NEW_USERS, context.address)
-    return context.log_in(context.service.accounts.register(body.name, body.password, context.optional_user()))
+    caller = context.optional_user()
+    return _log_in_as(context, context.service.accounts.register(body.name, body.password, caller), caller)
 
 
 @router.post("/logins", **returns(Login))
 def log_in(body: Credentials, context: Context) -> Response:
+    """Sign in. If the caller is a guest, the account takes over their seats."""
     _count_password_try(context, body.name)
-    return context.log_in(context.service.accounts.authenticate(body.name, body.password))
+    account, caller = context.service.accounts.authenticate(body.name, body.password), None
+    with suppress(UnknownUserError, ForbiddenError):  # an outdated token must not keep anyone from signing in
+        caller = context.optional_user()
+    return _log_in_as(context, account, caller)
 
 
 @router.delete("/logins", **returns(Shape))
@@ -102,6 +109,12 @@ def change_password(body: NewPassword, context: Context) -> Response:
     _count_password_try(context, user.name)
     accounts.set_password(accounts.authenticate(user.name, body.old), body.new)
     return context.log_in(user)
+
+
+def _log_in_as(context: RequestContext, account: User, caller: User | None) -> Response:
+    if caller is not None and caller.is_guest:
+        context.service.lobby.hand_over(caller, account)
+    return context.log_in(account)
 
 
 def _count_password_try(context: RequestContext, name: str) -> None:

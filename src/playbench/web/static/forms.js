@@ -1,4 +1,4 @@
-// Forms and buttons that work by their attributes alone.
+// Forms, dates and buttons that work by their attributes alone.
 
 import { call, onSubmit } from "./api.js";
 import { toast } from "./dom.js";
@@ -14,6 +14,11 @@ for (const form of document.querySelectorAll("form[data-call]")) {
     const { then, done } = form.dataset;
     then ? location.assign(then === "back" ? back : then) : toast(done);
   });
+}
+
+// A `time` is put into the visitor's own zone and style.
+for (const time of document.querySelectorAll("time[datetime]")) {
+  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 }
 
 // A button with `data-copy` puts that text on the clipboard.

@@ -79,6 +79,7 @@ const showSeats = () => fill(byId("seat-choices"), rows.slice(0, form.elements.c
 form.elements.count.onchange = showSeats;
 showSeats();
 addEventListener("pageshow", showSeats); // after Back, the browser has put the old number of players in by then
+form.elements.coach?.addEventListener("change", ({ target }) => (byId("coach-note").hidden = !target.value));
 byId("params")?.append(...params.map((param) => param.node));
 
 onSubmit(form, async (fields) => {

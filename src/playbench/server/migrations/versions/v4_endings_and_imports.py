@@ -1,12 +1,15 @@
 """Format 4: experiments keep who is present and an ending for each outcome, and stored engines use public names.
 
 The stored copies of the engine of Hidden Rules are rewritten. An edition keeps its id, which its tables refer to.
+Tables get their players' present names, and unfinished ones their changed rules. Servers share presence and rates.
 """
 
 import io
 import json
 import posixpath
+import re
 import zipfile
+from collections import Counter
 
 import sqlalchemy as sa
 from alembic import op
@@ -37,6 +40,8 @@ def game_key(seed, index):
 def upgrade() -> None:
     _upgrade_experiments()
     _upgrade_editions()
+    _add_storage()
+    _upgrade_tables()
 
 
 def _upgrade_experiments() -> None:
@@ -55,6 +60,45 @@ def _upgrade_experiments() -> None:
         WHERE return_address != ''"""
     )
     op.drop_column("lab_studies", "return_address")
+
+
+def _add_storage() -> None:
+    op.add_column("tables", sa.Column("ended", sa.Double()))
+    op.create_table(
+        "presence",
+        sa.Column("server", sa.Text(), primary_key=True),
+        sa.Column("table_id", sa.Text(), primary_key=True),
+        sa.Column("seat", sa.Integer(), primary_key=True, autoincrement=False),
+        sa.Column("expires", sa.Double(), nullable=False),
+    )
+    op.create_table(
+        "rate_counts",
+        sa.Column("key", sa.Text(), primary_key=True),
+        sa.Column("recovered_at", sa.Double(), nullable=False),
+    )
+
+
+def _upgrade_tables() -> None:
+    tables, connection = sa.table("tables", sa.column("id"), sa.column("body"), sa.column("ended")), op.get_bind()
+    users = connection.execute(sa.text("SELECT id, name FROM users WHERE account IS NOT NULL"))
+    accounts = {user.id: user.name for user in users}
+    editions = connection.execute(sa.text("SELECT id, body FROM editions")).all()
+    defaults = {edition: json.loads(body).get("params", {}) for edition, body in editions}
+    for (body,) in connection.execute(sa.select(tables.c.body)).all():
+        table = json.loads(body)
+        table["host_name"], names = accounts.get(table["host"], table["host_name"]), Counter[str]()
+        for seat in table["seats"]:
+            if seat["user"] in accounts:
+                seat["name"], seat["is_guest"] = accounts[seat["user"]], False
+            names[name := seat["name"].casefold()] += 1
+            seat["name"] += f" ({names[name]})" if name and names[name] > 1 else ""
+        if table["status"] != "ended":
+            given = {re.sub(r"\W+", "_", name.strip().casefold()): value for name, value in table["params"].items()}
+            usual = defaults[table["edition"]]
+            changed = [name for name in usual if given.get(name.casefold(), usual[name]) != usual[name]]
+            table["changes"] = {name: given[name.casefold()] for name in changed}
+        row = {"body": json.dumps(table), "ended": table["ended_at"]}
+        connection.execute(tables.update().where(tables.c.id == table["id"]).values(row))
 
 
 def _upgrade_editions() -> None:

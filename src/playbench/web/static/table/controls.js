@@ -32,6 +32,8 @@ function showCoach(table, chosen) {
   }
   [coach.value, skill.value, skill.hidden] = [name, level, !takesSkill(table.game, name)];
   coach.onchange = skill.onchange = async () => {
+    const forfeits = table.view.rated && coach.value && !chosen;
+    if (forfeits && !confirm("Once a coach has advised you, a win in this game earns you no Elo. Switch it on?")) return showCoach(table, chosen);
     if (!(await table.act("PUT", "/coach", { bot: withSkill(table.game, coach.value, skill.value) || null }))) showCoach(table, chosen);
   };
 }

@@ -17,17 +17,18 @@ export function drawResult(table) {
   const places = view.seats.map((seat, at) => ({ ...seat, at })).sort((a, b) => a.rank - b.rank);
   const hasScores = places.some((seat) => seat.score);
   const canRecord = table.game.has_questions && !view.cancelled && view.seat !== null && !view.seats[view.seat].left;
-  const place = ({ at, score, has_won, elo_change }) =>
+  const place = ({ at, score, has_won, left, elo_change }) =>
     el(
       has_won ? "li.winner" : "li",
       avatar(at),
       shortName(at),
-      hasScores && el("b", formatValue(score)),
+      left ? el("small", "left") : hasScores && !view.cancelled && el("b", formatValue(score)),
       elo_change !== null && el("small", `${elo_change < 0 ? "−" : "+"}${Math.abs(elo_change)} Elo`),
     );
   fill(
     byId("choices"),
-    !view.cancelled && el("ol.standings", places.map(place)),
+    (!view.cancelled || places.some((seat) => seat.elo_change !== null)) && el("ol.standings", places.map(place)),
+    Boolean(view.seats[view.seat]?.elo_reason) && el("p.hint.elo", view.seats[view.seat].elo_reason),
     el("div.pair.afterwards", view.step > 0 && replay(table), el("a.button.primary", { href: `/games/${encodeURIComponent(view.game)}` }, "Play again")),
     canRecord && el("a.recording", { href: `${table.path}/recording`, download: true, title: "A recording that playbench train can learn from" }, "Download my moves"),
   );

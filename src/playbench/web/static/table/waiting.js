@@ -2,7 +2,7 @@
 
 import { onSubmit, requireName } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
-import { avatar, formatDuration } from "./format.js";
+import { avatar, formatDuration, formatName, formatValue } from "./format.js";
 
 let drawnVersion;
 
@@ -13,7 +13,7 @@ export function drawWaitingRoom(table) {
   const unreserved = free.filter((seat) => !seat.name).length;
   const start = view.starts_at && new Date(view.starts_at * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const conditions = [
-    view.rated ? "Rated" : "Unrated",
+    view.rated ? "Rated, but a win with a coach earns nothing" : `Unrated, as ${view.why_unrated}`,
     `${formatDuration(view.clock.per_game)} each, and ${formatDuration(view.clock.per_move)} a move`,
     view.least_karma && `karma from ${view.least_karma}`,
     view.elo_range && `Elo ${view.elo_range.join(" to ")}`,
@@ -27,6 +27,7 @@ export function drawWaitingRoom(table) {
       el("h2", isArranging ? "Choose who sits where" : view.is_host ? "Send your friends this link" : `${view.host} has set up a table`),
       isArranging ? seating(table) : link(byId("table").dataset.url),
       view.is_host && unreserved > 0 && invitation(table),
+      view.changes.length > 0 && el("p.banner", el("strong", "Changed rules: "), view.changes.map(changedRule).join("; ")),
       el("p.hint", conditions.filter(Boolean).join(" · ")),
     ),
   );
@@ -40,6 +41,8 @@ export function drawWaitingRoom(table) {
     (view.seat !== null || view.is_host || view.is_invited) && el("button", { onclick: leave }, view.is_host ? "Close the table" : view.is_invited ? "Decline" : "Leave"),
   );
 }
+
+const changedRule = ({ name, value, usual }) => `${formatName(name)} is ${formatValue(value)}${usual === null ? "" : `, not ${formatValue(usual)}`}`;
 
 /** Say that the table is no more, in place of all else. */
 export function drawClosed() {
