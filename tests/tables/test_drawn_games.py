@@ -183,7 +183,7 @@ def test_a_designers_own_deck_builder_looks_like_one_and_its_lone_done_passes_by
     expect(page.locator("#prompt")).to_contain_text("Buy a card")
     expect(page.locator("#own .playable")).to_have_count(0)  # though a Copper is on offer, and in the hand
     supply = page.locator(".supply .card")
-    assert [text.split() for text in supply.all_inner_texts()] == [
+    assert [text.split() for text in supply.all_inner_texts()] == [  # with no resolver, and not the unusual Worth
         ["Copper", "1", "coin", "0", "money"],
         ["Gold", "3", "coins", "4", "money"],
         ["Smithy", "Draw", "three", "cards.", "9", "action"],
@@ -212,6 +212,63 @@ def test_a_designers_own_deck_builder_looks_like_one_and_its_lone_done_passes_by
     expect(page.locator("#log")).to_contain_text("chose Smithy, Copper and Gold as order")
 
 
+def test_a_forced_move_against_people_takes_a_persons_time_and_waits_for_one_who_is_away(browser, server):
+    with visiting(browser, server.url) as visit:
+        page = visit("/static/icon.svg")
+        page.request.post("/api/guests", data={"name": "Ann"}, headers=FROM_PAGE)
+        plan = {"game": "fair", "seats": ["me", "open"]}
+        table = "/tables/" + page.request.post("/api/tables", data=plan, headers=FROM_PAGE).json()["id"]
+        (bob := Person(server.url, "Bob")).post(f"{table}/join")
+        page.clock.install(time=0), page.clock.pause_at(1000)
+        page.goto(table)
+        page.locator(READY).wait_for()
+        page.clock.set_system_time(1060)
+        page.clock.run_for(10_000)
+        page.mouse.move(5, 5)
+        page.clock.run_for(990)
+        assert (page.locator(READY).count(), bob.get(table)["step"]) == (1, 0)
+        assert sent(page, lambda: page.clock.run_for(3020)) == "done"
+
+
+def move(seat, decision, choice, label=None):
+    return {"seat": seat, "decision": decision, "choice": choice, "text": f"Seat {seat}, {decision}: {label or choice}"}
+
+
+def test_the_log_tells_each_thing_once_however_the_rules_put_it(sit):
+    wren = {"name": "Wren", "kind": "bird"}
+    logs = [
+        [
+            move(0, "keep", wren, "name Wren, kind bird"),
+            move(1, "keep", "Mule"),
+            "Played (Seat 0): name Wren, kind bird",
+        ],
+        [move(0, "discard", ["iris", 2], "(iris, 2)"), "Discarded (Seat 0): (iris, 2)"],
+        [move(0, "turn", ["take", ["red", "blue"]], "(take, (red, blue))"), move(0, "trumps", "spades")],
+        [move(0, "trash", ["Rat", "Rat"], "Rat, Rat"), "Trashed (Seat 0): Rat", "Trashed (Seat 0): Rat"],
+        [move(0, "risk", "roll"), "Seat 0 rolls 4", move(0, "risk", "roll"), "Rolled: 6", move(0, "risk", "hold")],
+        [move(0, "block", None, "Pass"), "It rains", "It rains"],
+    ]
+    told = sit("melds").evaluate(
+        """async (logs) => {
+          const { Turns } = await import("/static/table/turns.js");
+          return logs.map((log) => {
+            const turns = new Turns();
+            log.forEach((entry) => turns.add({ round: 1, step: 1, ...(entry.text ? entry : { text: entry }) }));
+            return turns.all.map((turn) => turns.wordsOf(turn));
+          });
+        }""",
+        logs,
+    )
+    assert told == [
+        ["kept Wren.", "kept Mule."],
+        ["discarded iris 2."],
+        ["took red and blue, and chose spades as trumps."],
+        ["trashed 2 Rat."],
+        ["rolled 4 and 6, and held."],
+        ["did not block.", "It rains (2 times)"],
+    ]
+
+
 def test_a_meld_is_chosen_by_its_cards_in_a_sorted_hand(sit):
     page = sit("melds", phone=True)
     hand = page.locator("#own .card")
@@ -233,6 +290,10 @@ def test_a_meld_is_chosen_by_its_cards_in_a_sorted_hand(sit):
 def test_a_drag_aims_and_the_sliders_keep_in_step(sit):
     page = sit("curling")
     angle, power = (page.get_by_label(f"{name}, as a number") for name in ("angle", "power"))
+    expect(page.locator(".how")).to_have_text("Drag from the ring, and let go.")
+    page.locator(".picture").evaluate("picture => picture.classList.add('moving')")
+    assert (page.locator(".ring").is_visible(), page.locator(".how").is_visible()) == (False, False)
+    page.locator(".picture").evaluate("picture => picture.classList.remove('moving')")
     hold(page, on_ice(page, 40, 100), on_ice(page, 300, 20))
     assert (angle.input_value(), power.input_value()) == ("15", "1")
     page.keyboard.press("Escape")

@@ -6,7 +6,7 @@ from playbench import Game, PersonalDeck
 class Fair(Game):
     """Play your hand, buy a card, and put three cards in order."""
 
-    seats = 1
+    seats = (1, 2)
     workbook = "fair.csv"
 
     def prepare(self, book):
@@ -20,7 +20,7 @@ class Fair(Game):
             deck.gain(card, to="hand")
 
     def play_round(self):
-        [me], (copper, gold, smithy) = self.players, self.cards
+        me, (copper, gold, smithy) = self.players[0], self.cards
         me.choose("action", ["done"])
         me.deck.play(smithy, *[copper] * 4)
         if (card := me.choose("buy", [copper, gold, "done"])) != "done":

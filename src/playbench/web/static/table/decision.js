@@ -65,7 +65,7 @@ export function drawDecision({ felt, dock, prompt, choices }, given, { move, adv
   }
   felt.querySelectorAll("[data-option], [data-piece]").forEach((node) => markOffer(node));
   if (hasOptions) showOffers();
-  const how = enableGestures(felt.querySelector(".picture"), choices, ranges, advice) || (onCards.size && !SERIES.includes(decision.kind) ? "The highlighted cards can be clicked." : "");
+  const how = enableGestures(felt.querySelector(".picture"), choices, ranges, advice) || (onCards.size && !SERIES.includes(decision.kind) ? "Click a highlighted card." : "");
   if (decision && prompt.lastChild.textContent !== how) prompt.lastChild.textContent = how;
   if (isNew && decision && wantsFocus && document.activeElement === document.body) (felt.querySelector(".card.playable") ?? choices.querySelector("input, button, .playable"))?.focus({ preventScroll: true });
   wantsFocus &&= !decision;

@@ -27,11 +27,12 @@ const LAYOUTS = [
   ["folded", "small", "tiny", "small"],
   ["folded", "tiny", "tiny", "small"],
 ];
-const [NARROW_FELT, FIRST_NARROW_LAYOUT] = [600, 2];
+/** A felt narrower than this, or with a large supply, begins further down the list. */
+const [NARROW_FELT, FIRST_CROWDED_LAYOUT] = [600, 2];
 /** Cards shrink at once, but grow only after so many positions, or they would change size at every move. */
 const PATIENCE = 16;
 
-let [layout, sinceChange, feltWidth, observer] = [0, 0, 0, null];
+let [layout, sinceChange, room, observer] = [0, 0, null, null];
 let [drawnCentre, drawnPosition, rest] = [null, null, Promise.resolve()];
 
 /**
@@ -87,8 +88,10 @@ function observe(felt) {
 
 /** Size the cards so that the felt need not scroll, if any size does that. */
 function fit(felt) {
-  const [was, first] = [layout, felt.offsetWidth < NARROW_FELT ? FIRST_NARROW_LAYOUT : 0];
-  if (feltWidth !== (feltWidth = felt.offsetWidth) || sinceChange > PATIENCE) [layout, sinceChange] = [first, 0];
+  const first = felt.offsetWidth < NARROW_FELT || felt.querySelector(".supply > :nth-child(7)") ? FIRST_CROWDED_LAYOUT : 0;
+  const isAnew = room !== (room = `${felt.offsetWidth} ${innerHeight} ${first} ${artVersion}`);
+  if (isAnew || sinceChange > PATIENCE) [layout, sinceChange] = [first, 0];
+  const was = layout;
   while (!tryLayout(felt, LAYOUTS[layout]) && layout < LAYOUTS.length - 1 && felt.querySelector(".things")) layout++;
   if (layout > was) sinceChange = 0;
   const isScrolling = isOverfull(felt);
@@ -116,9 +119,9 @@ function tryLayout(felt, [rivals, centre, own, hand]) {
 /** Return whether the felt's rows are higher than it is. Its `scrollHeight` would count cards that are on their way. */
 function isOverfull(felt) {
   const { flexDirection, rowGap, paddingTop, paddingBottom } = getComputedStyle(felt);
-  const heights = [...felt.children].map((row) => row.offsetHeight).filter(Boolean);
+  const heights = [...felt.children].map((row) => row.getBoundingClientRect().height).filter(Boolean);
   const needed = heights.reduce((sum, height) => sum + height + parseFloat(rowGap), parseFloat(paddingTop) + parseFloat(paddingBottom) - parseFloat(rowGap));
-  return flexDirection === "column" && needed > felt.clientHeight + heights.length;
+  return flexDirection === "column" && needed > felt.getBoundingClientRect().height + 0.5;
 }
 
 /** Narrow a row that wraps, so that its lines are equally long. */

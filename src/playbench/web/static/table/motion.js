@@ -7,6 +7,8 @@ import { contentsOf } from "./pieces.js";
 
 const [FLIGHT_MS, STAGGER_MS, MAX_DELAY_MS] = [420, 45, 300];
 const MAX_FLIGHTS = 24;
+/** In pixels, the width from which a card flies at its large size. */
+const LARGE_CARD = 90;
 const HIDDEN = "null";
 
 /**
@@ -74,12 +76,13 @@ export function moveCards(felt, before, speed) {
 
 function slide(from, to, duration) {
   const [x, y] = [from.box.x - to.box.x, from.box.y - to.box.y];
-  return Math.hypot(x, y) > 2 && to.node.animate({ transform: [`translate(${x}px, ${y}px)`, "none"] }, { duration, easing: "ease-in-out" });
+  return Math.hypot(x, y) > 2 && Math.abs(from.box.width - to.box.width) < 1 && to.node.animate({ transform: [`translate(${x}px, ${y}px)`, "none"] }, { duration, easing: "ease-in-out" });
 }
 
 /** Fly a copy of a card over the table. The card itself appears when that lands. */
 function fly(from, to, { duration, delay }) {
-  const copy = el("div.flying", { "data-size": "narrow", "data-from": from.place, "data-to": to.place, "aria-hidden": "true" }, card(to.value ?? from.value));
+  const size = Math.max(from.box.width, to.box.width) > LARGE_CARD ? "large" : "narrow";
+  const copy = el("div.flying", { "data-size": size, "data-from": from.place, "data-to": to.place, "aria-hidden": "true" }, card(to.value ?? from.value));
   document.body.append(copy);
   const at = ({ x, y, width }) => `translate(${x - scrollX}px, ${y - scrollY}px) translate(-50%, -50%) scale(${Math.min(1.6, Math.max(0.45, width / copy.offsetWidth))})`;
   if (!to.isPile) to.node.animate({ opacity: [0, 0] }, delay + duration);

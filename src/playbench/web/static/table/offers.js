@@ -48,17 +48,21 @@ export function findOffers(felt, decision) {
  * Return the pieces of the one place that has all that is on offer, or else those of several places. Pieces that only
  * look like options, such as the cards in your hand when you are to buy, are left out.
  */
-function guessOffers(pieces, { name, prompt, options }) {
+function guessOffers(pieces, { name, prompt, kind, secret, at_most, options, picked = [] }) {
   const isGetting = GETTING.test(`${name.replaceAll("_", " ")} ${prompt ?? ""}`);
-  const offered = pieces.filter(({ node, ats }) => ats.length && !(isGetting && node.matches("#own .card")));
+  const unlikely = isGetting ? "#own .card" : secret || kind === "several" || kind === "order" ? ".supply .card" : ":not(*)";
+  const offered = pieces.filter(({ node, ats }) => ats.length && !node.matches(unlikely));
   const isFound = (at, among = offered) => among.some(({ ats }) => ats.includes(at));
   const isLacking = (test) => options.some((option, at) => test(option) && !isFound(at));
   const real = offered.filter(({ ats: [at] }) => ![Number.isFinite, isCard].some((test) => test(options[at]) && isLacking(test)));
   const zoneOf = ({ node }) => node.closest(".thing, .board");
-  const hasAll = (zone) => real.every(({ ats }) => isFound(ats[0], real.filter((piece) => zoneOf(piece) === zone)));
+  function hasAll(zone) {
+    const here = real.filter((piece) => zoneOf(piece) === zone);
+    return real.every(({ ats }) => isFound(ats[0], here)) && (kind !== "order" || picked.length > 0 || here.length === at_most);
+  }
   const whole = [...new Set(real.map(zoneOf))].filter(hasAll);
   const best = whole.find((zone) => zone?.matches(isGetting ? "[data-kind=supply], [data-kind=market]" : "#own .holding")) ?? (whole.length === 1 || real[0]?.node.matches(".card") ? whole[0] : undefined);
-  if (!best && whole.length) return [];
+  if (!best && (whole.length || kind === "order")) return [];
   return best ? pieces.filter((piece) => zoneOf(piece) === best && (real.includes(piece) || !piece.ats.length)) : real;
 }
 

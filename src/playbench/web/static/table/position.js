@@ -15,6 +15,7 @@ const COUNT = /(^|_)((low|high)est|max|min|on|per|n|num)_/;
 const DIAGRAM = /\S {2,}\S|[|│─+#.]{2}|\. \.|\|/;
 const MAX_ROWS = 30;
 
+const precedence = (value) => Boolean(value?.part) + (value?.part === "deck");
 const isSimple = (value) => typeof value !== "object" || value === null;
 
 /** Whether the reader has unfolded the game's own account of the position. */
@@ -57,14 +58,14 @@ export const boardsOf = (position, prepared) =>
 
 /**
  * Draw named values with captions, without those that `boards` or the seats show. `place` tells them from others alike.
- * Parts come first, then other collections, and then the single numbers and words together.
+ * Decks and other parts come first, then other collections, and then the single numbers and words together.
  */
 export function drawValues(values, place, boards = []) {
   const isShownElsewhere = ([name, value]) =>
     boards.some((board) => board === value || isAboutSpaces(board, value)) || (ON_TURN.test(name) && seatIn(value) !== null);
   const things = Object.entries(values)
     .filter((entry) => !isShownElsewhere(entry))
-    .sort(([, a], [, b]) => Boolean(b?.part) - Boolean(a?.part))
+    .sort(([, a], [, b]) => precedence(b) - precedence(a))
     .flatMap(([name, value]) => (value?.part === "personal_deck" ? drawPersonalDeck(value, `${place}.${name}`) : drawThing(name, value, `${place}.${name}`)))
     .filter(Boolean);
   const facts = things.filter((node) => node.dataset.kind === "fact");

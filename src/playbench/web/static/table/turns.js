@@ -92,6 +92,7 @@ export class Turns {
   wordsOf(turn) {
     if (!turn.clauses) return capitalize(withNames(spaced(turn.text))) + (turn.times > 1 ? ` (${turn.times} times)` : "");
     const phrases = this.phrasesOf(turn);
+    if (phrases.at(-1).includes(", and ")) return `${phrases.join(", ")}.`;
     const comma = phrases.length > 2 || phrases.some((phrase) => / and |,/.test(phrase)) ? "," : "";
     return `${phrases.length > 1 ? `${phrases.slice(0, -1).join(", ")}${comma} and ` : ""}${phrases.at(-1)}.`;
   }
@@ -140,7 +141,7 @@ function merged(clauses) {
 }
 
 function phraseOf({ verb, head, items, tail, times, isPhrase }) {
-  const isCountable = !isPhrase && !items.some((item) => /^[\d(-]/.test(item));
+  const isCountable = !isPhrase && verb !== "chose" && !items.some((item) => /^[\d(-]/.test(item));
   const counted = isCountable ? [...Map.groupBy(items, (item) => item)].map(([item, all]) => (all.length > 1 ? `${all.length} ${item}` : item)) : items;
   const named = counted.map((item) => (PLAYING_CARD.test(item) ? `the ${item}` : item));
   return [verb, head, withNames(spaced(listOf(named))), tail, !items.length && times > 1 && `${times} times`].filter(Boolean).join(" ");

@@ -12,7 +12,7 @@ const IRREGULAR = Object.fromEntries(
 );
 const REGULAR = new Set(
   `accept accuse acquire activate add advance aim ask attack bank block bluff burn call capture challenge check claim clear climb collect
-  complete convert craft declare defend deliver destroy discard donate double draft end enter escape exchange explore finish fold follow gain
+  complete convert craft declare defend deliver deploy destroy discard donate double draft end enter escape exchange explore finish fold follow gain
   gather guess harvest heal hire invest join jump knock launch load look meld move name offer open pass peek pick plant play
   produce promote pull pump purchase push raise react reach recruit refuse remove repair reroll reserve rest retreat return reveal roll
   sacrifice sail save score search shuffle stay summon target tie trade trash upgrade use visit vote wait walk`.split(/\s+/),
