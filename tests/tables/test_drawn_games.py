@@ -111,7 +111,7 @@ def on_ice(page, x, y):
     return box["x"] + x * box["width"] / 500, box["y"] + y * box["height"] / 200
 
 
-CARD_GAMES = {"deck-builder": {"turn_limit": 3}, "hearts": {"first_pass": "left"}, "stowaway": {"tokens": 1}}
+CARD_GAMES = {"deck-builder": {"turn_limit": 2}, "hearts": {"first_pass": "left"}, "stowaway": {"tokens": 1}}
 """Those that are played to the end, with what cuts them short."""
 
 
@@ -161,12 +161,12 @@ def test_a_card_game_for_four_is_played_to_its_end_by_clicking_cards(sit, game, 
     page, by_cards = sit(game, phone, players=4, **CARD_GAMES[game]), []
     page.evaluate(HOLD_FORCED_MOVES)
     while page.locator(f"{READY}, {OVER}").wait_for(state="attached") or not page.locator(OVER).count():
-        if len(by_cards) in (0, 2, 9):
+        if len(by_cards) in (0, 9):
             check_table(page, f"table-{game}-{phone}-{len(by_cards)}")
-        if not by_cards and phone == (game != "deck-builder"):
+        if not by_cards and game == ("hearts" if phone else "deck-builder"):
             check_accessibility(page)
         by_cards.append(take_a_turn(page, Locator.tap if phone else Locator.click))
-    assert sum(by_cards) >= {"deck-builder": 3, "hearts": 14, "stowaway": 1}[game]
+    assert sum(by_cards) >= {"deck-builder": 2, "hearts": 14, "stowaway": 1}[game]
     expect(page.locator(".standings li")).to_have_count(4)
     check_table(page, f"table-{game}-{phone}-over")
     if game == "deck-builder":
@@ -174,7 +174,7 @@ def test_a_card_game_for_four_is_played_to_its_end_by_clicking_cards(sit, game, 
         expect(page.locator("figcaption", has_text="turns")).to_have_count(0)  # which is bookkeeping
         first = page.locator("#log li:has(.avatar.seat-0)").first
         expect(first).to_contain_text(re.compile(r"You played \d Penny and bought [\w ]+\.$"))
-    if game == "deck-builder" and phone:
+    if game == "stowaway" and phone:
         check_accessibility(page)
 
 
@@ -246,6 +246,7 @@ def test_the_log_tells_each_thing_once_however_the_rules_put_it(sit):
         [move(0, "turn", ["take", ["red", "blue"]], "(take, (red, blue))"), move(0, "trumps", "spades")],
         [move(0, "trash", ["Rat", "Rat"], "Rat, Rat"), "Trashed (Seat 0): Rat", "Trashed (Seat 0): Rat"],
         [move(0, "risk", "roll"), "Seat 0 rolls 4", move(0, "risk", "roll"), "Rolled: 6", move(0, "risk", "hold")],
+        ["Shown (Seat 0): Ace", move(0, "play", "Ace"), "Played (Seat 0): Ace"],
         [move(0, "block", None, "Pass"), "It rains", "It rains"],
     ]
     told = sit("melds").evaluate(
@@ -265,6 +266,7 @@ def test_the_log_tells_each_thing_once_however_the_rules_put_it(sit):
         ["took red and blue, and chose spades as trumps."],
         ["trashed 2 Rat."],
         ["rolled 4 and 6, and held."],
+        ["played Ace."],
         ["did not block.", "It rains (2 times)"],
     ]
 

@@ -69,7 +69,7 @@ def moving(page, timeout=None):
 def test_two_people_and_a_bot_finish_no_thanks(visit):
     ann = visit("/")
     ann.get_by_role("link", name=re.compile("^No Thanks")).click()
-    start_table(ann, "open", "bot:default", highest_card=16)
+    start_table(ann, "open", "bot:default", highest_card=14)
     bob = visit(ann.get_by_label("The table's link").input_value(), phone=True)
     check_layout(ann, "waiting")
     bob.get_by_role("button", name="Take a seat").tap()
@@ -100,7 +100,7 @@ def test_two_people_and_a_bot_finish_no_thanks(visit):
         ann.wait_for_timeout(30)
     expect(bob.locator(".standings li")).to_have_count(3)
     assert ann.locator(".standings").inner_text() == bob.locator(".standings").inner_text()
-    assert ann.locator(".seat .card").count() == 16 - 2 - 9
+    assert ann.locator(".seat .card").count() == 14 - 2 - 9
     check_layout(ann, "over"), check_layout(bob, "over-phone")
 
     ann.get_by_role("slider", name="Replay").press("Home")

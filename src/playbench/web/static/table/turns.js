@@ -84,7 +84,8 @@ export class Turns {
     if (this.cleansUp && clauses.length > 1 && last.isUnasked && last.verb === "discarded") clauses = clauses.slice(0, -1);
     // Cards that leave a hand with no move of its holder's were not really played.
     if (clauses.every(({ isUnasked }) => isUnasked)) clauses = clauses.map((clause) => (clause.verb === "played" ? { ...clause, verb: "laid down" } : clause));
-    const deeds = clauses.filter((clause) => !clause.isDeclining);
+    const isToldNext = ({ verb, items }, at) => verb === "showed" && items.every((item) => clauses[at + 1]?.items.includes(item));
+    const deeds = clauses.filter((clause, at) => !clause.isDeclining && !isToldNext(clause, at));
     return merged(deeds.length ? deeds : clauses.slice(-1)).map(phraseOf);
   }
 
@@ -108,7 +109,7 @@ function clauseOfMove(entry, cardsIn) {
   const [first, ...more] = name.split(" ");
   const verb = name === "card" ? "play" : isVerb(first) && !["choose", "pick"].includes(first) ? first : null;
   const noun = ["choose", "pick"].includes(first) ? more.join(" ") : name;
-  if (choice === undefined) return { verb: verb ? pastOf(verb) : "chose", items: [], tail: "in secret" };
+  if (choice === undefined) return verb ? { verb: pastOf(verb), items: [], tail: "in secret" } : { verb: "made a secret choice", items: [] };
   if (choice === null || choice === false || choice.length === 0 || (typeof choice === "string" && DECLINING.test(spaced(choice)))) {
     return { verb: verb && !VAGUE.test(name) && verb !== "pass" && choice !== "pass" ? `did not ${name}` : choice === false ? `said no to ${name}` : "passed", items: [], isDeclining: true };
   }
