@@ -5,6 +5,7 @@ as make its mean time the same, by what both have taken so far.
 """
 
 import time
+from pathlib import Path
 from statistics import fmean, stdev
 
 import pyspiel
@@ -12,6 +13,7 @@ from learned_bots import play_here, print_row
 from timed_bots import TimedBot
 from timing import print_heading
 
+from playbench import games
 from playbench.core.game import shares_of
 from playbench.core.referee import Bot
 from playbench.loader.job import make_job
@@ -101,15 +103,17 @@ class Seat(Bot):
         return pick
 
 
-def match(kind: type[Table], game: str, bot: str, games: int, measure, **params) -> None:
-    """Play with our bot in every other seat. `measure` gives a figure from a finished game and one of our seats."""
+def match(kind: type[Table], game: str, bot: str, deals: int, measure, **params) -> None:
+    """Play each deal twice, with our bot in the even seats and in the odd. `measure` is told one of our seats."""
     job = make_job(game, params=params)
     table = kind([TimedBot(job, bot) for _ in range(job.players // 2)])
     seats = [seat for ours in table.ours for seat in (Seat(table, ours), Seat(table, None))]
-    figures = [measure(finished, seat) for finished, seat in play_here(job, seats, games)]
-    result = f"{fmean(figures):.3g} ± {1.96 * stdev(figures) / games**0.5:.2g}"
+    one_way = [measure(finished, seat) for finished, seat in play_here(job, seats, deals)]
+    other_way = [measure(finished, 1 - seat % 2) for finished, seat in play_here(job, seats[::-1], deals)]
+    figures = [fmean(pair) for pair in zip(one_way, other_way, strict=True)]
+    result = f"{fmean(figures):.3g} ± {1.96 * stdev(figures) / deals**0.5:.2g}"
     times = (f"{1000 * seconds:.1f} ms" for seconds in (table.mean_of_ours(), fmean(table.seconds)))
-    print_row(game, f"`{bot}`", games, measure.__doc__, result, *times, table.simulations // len(table.seconds))
+    print_row(game, f"`{bot}`", 2 * deals, measure.__doc__, result, *times, table.simulations // len(table.seconds))
 
 
 def wins(game, seat: int) -> float:
@@ -124,5 +128,6 @@ def points_saved(game, seat: int) -> float:
 
 if __name__ == "__main__":
     print_heading("Game", "Bot", "Games", "Measure", "Result", "Our move", "The peer's move", "Its simulations")
-    match(ConnectFour, "connect-four", "hard", 200, wins)
-    match(Hearts, "hearts", "mcts:200", 120, points_saved, first_pass="none")
+    match(ConnectFour, "connect-four", "hard", 100, wins)
+    learned = Path(games.__file__).with_name("hearts.bot")
+    match(Hearts, "hearts", f"mcts:40:playout={learned}", 100, points_saved, first_pass="none")

@@ -31,23 +31,23 @@ class Trial(NamedTuple):
 
 
 TRIALS = {
-    "pig": Trial("pig", "hold:20", 3000, 300, 400),
-    "no-thanks": Trial("no-thanks", "threshold", 200, 60, 24),
-    "hearts": Trial("hearts", "default", 1200, 200, 80),
+    "pig": Trial("pig", "hold:20", 2000, 200, 300),
+    "no-thanks": Trial("no-thanks", "threshold", 200, 40, 24),
+    "hearts": Trial("hearts", "default", 800, 120, 60),
     "deck-builder": Trial("deck-builder", "default", 300, 40, 24),
-    "stowaway": Trial("stowaway", "default", 600, 300, 300),
-    "harbour": Trial("harbour", "default", 200, 120, 40),
-    "floodwatch": Trial("floodwatch", "default", 60, 20, 20),
-    "drafting": Trial(DRAFTING, "default", 60, 0, 20),
-    "engine-builder": Trial(ENGINE_BUILDER, "default", 45, 0, 15),
-    "liars-dice": Trial(str(FULL_GAMES / "liars_dice.py"), "default", 200, 0, 60),
-    "kuhn-poker": Trial("kuhn-poker", "nash", 0, 6000, 6000),
+    "stowaway": Trial("stowaway", "default", 400, 200, 200),
+    "harbour": Trial("harbour", "default", 200, 80, 40),
+    "floodwatch": Trial("floodwatch", "default", 40, 20, 20),
+    "drafting": Trial(DRAFTING, "default", 40, 0, 12),
+    "engine-builder": Trial(ENGINE_BUILDER, "default", 30, 0, 15),
+    "liars-dice": Trial(str(FULL_GAMES / "liars_dice.py"), "default", 100, 0, 30),
+    "kuhn-poker": Trial("kuhn-poker", "nash", 0, 4000, 4000),
     "connect-four": Trial("connect-four", "mcts:1000", 0, 100, 60),
-    "tic-tac-toe": Trial("tic-tac-toe", "perfect", 0, 0, 400),
+    "tic-tac-toe": Trial("tic-tac-toe", "perfect", 0, 0, 200),
     "hidden-rules": Trial("hidden-rules", "", 4, 0, 0),
 }
 """Connect four has no strategy, so search with no policy stands in. The levels of Hidden Rules are its own."""
-LEVELS = {"easy": 5, "medium": 3, "hard": 1}
+LEVELS = {"easy": 5, "medium": 2, "hard": 1}
 """The quicker levels play so many times as many games."""
 KUHN_HANDS = 3000
 

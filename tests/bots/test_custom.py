@@ -126,8 +126,9 @@ def test_a_bot_that_raises_cheats_or_overruns_is_named(write, body, kind):
 
 
 def test_a_long_game_of_thinking_bots_is_not_taken_for_a_hang():
-    result = playbench.run("no-thanks", 1, bots="mcts:40", timeout=1, compile="never")
-    assert (result.failed, result.stats["rounds"].mean) == (0, 24)
+    """Here even a single move takes longer than the timeout."""
+    result = playbench.run("kuhn-poker", 1, bots="mcts:seconds=1.5,nash", timeout=1, compile="never")
+    assert (result.failed, result.stats["rounds"].mean) == (0, 1)
 
 
 @pytest.mark.parametrize("bot", [name for name in bot_names(TicTacToe) if name not in ("tree", "solver", "selfplay")])

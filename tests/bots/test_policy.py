@@ -45,6 +45,13 @@ def test_noise_does_not_overrule_the_policy_but_evidence_does():
     assert choices(LongRace, "mcts:40", 5, params={"edge": -300}) == ["stroll"] * 5
 
 
+def test_work_bounds_a_search():
+    """Each game of this race offers 2 options 80 times."""
+    match = playbench.start(LongRace)
+    match.suggest(0, "mcts:work=1600")
+    assert explanation_of(match._state.advisers[0, "mcts:work=1600"])["games"] == 10
+
+
 class Endgame(Pig):
     def setup(self):
         self.players[0].score, self.players[1].score = 77, 99

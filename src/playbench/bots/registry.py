@@ -45,7 +45,7 @@ _ERROR_RATES = {"easy": 0.3, "medium": 0.1, "hard": 0.0}
 PRESETS = {
     "easy": "mcts:25:playout=best:mistakes=0.4",
     "medium": "mcts:150:playout=best:mistakes=0.12",
-    "hard": "mcts:1000:playout=best",
+    "hard": "mcts:1000:playout=best:work=250000",
 }
 _LEARNED_PLAYOUTS = ("best", "selfplay")
 

@@ -160,7 +160,7 @@ class Comparison:
             rollout.try_option(self._usual, notes_habits)
             for trial in left:
                 rollout.try_option(trial, False)
-            deals, spent = len(self._usual.results), budget.spent(rollout.played + len(left))
+            deals, spent = len(self._usual.results), budget.spent(rollout.played + len(left), rollout.options_weighed)
             if spent >= 1.0:
                 break
             is_halving = halvings < len(_HALVINGS) and spent >= _HALVINGS[halvings]

@@ -11,16 +11,19 @@ _CLEAR_LEAD: Final = 2.0
 
 
 class Budget:
-    """Some imagined games, or if `seconds` is not 0, some time from now."""
+    """Some imagined games, fewer if they offer `options` options in all; or if `seconds` is not 0, some time."""
 
-    def __init__(self, games: int, seconds: float) -> None:
+    def __init__(self, games: int, options: float, seconds: float) -> None:
         self.games = games
+        self._options = options
         self._seconds = seconds
         self._began = time.perf_counter() if seconds else 0.0
 
-    def spent(self, played: int) -> float:
+    def spent(self, games: int, options: int) -> float:
         """Return the share that is spent."""
-        return (time.perf_counter() - self._began) / self._seconds if self._seconds else played / self.games
+        if self._seconds:
+            return (time.perf_counter() - self._began) / self._seconds
+        return max(games / self.games, options / self._options)
 
 
 class Estimate:

@@ -15,7 +15,7 @@ from playbench.bots.search.tree import TreeSearch
 from playbench.bots.selfplay.bot import SelfPlayBot
 from playbench.core.chance import Word
 from playbench.core.errors import InputError
-from playbench.core.internals import factory_of, game_of, referee_of, series_of
+from playbench.core.internals import factory_of, game_of, series_of
 from playbench.core.options import DONE, PASS
 from playbench.core.player import Player
 from playbench.core.referee import Bot
@@ -46,6 +46,7 @@ class MctsBot(Bot):
         playout: str = "default",
         horizon: int = 1000,
         mistakes: float = 0.0,
+        work: float = 0.0,
         *,
         strategy: ScriptedBot | None = None,
         learned: LearnedBot | None = None,
@@ -56,6 +57,7 @@ class MctsBot(Bot):
         self._learns = playout != "random"
         self._horizon = horizon
         self._mistakes = mistakes
+        self._work = work
         self._strategy = strategy
         self._network: SelfPlayBot | None = None if learned is None else SelfPlayBot(learned=learned)
         self.looks_ahead = True
@@ -68,8 +70,9 @@ class MctsBot(Bot):
 
     @classmethod
     def verify(cls, game_class: type, **arguments: Any) -> None:
-        if min(arguments.get("simulations", 1), arguments.get("horizon", 1)) < 1 or arguments.get("seconds", 1) <= 0:
-            raise InputError("The simulations, seconds and horizon of the bot 'mcts' must be above 0.")
+        for name in ("simulations", "seconds", "horizon", "work"):
+            if not arguments.get(name, 1) > 0:
+                raise InputError(f"The {name} of the bot 'mcts' must be above 0.")
         if not 0 <= arguments.get("mistakes", 0) <= 1:
             raise InputError("The mistakes of the bot 'mcts' are a probability, from 0 to 1.")
 
@@ -126,7 +129,7 @@ class MctsBot(Bot):
 
     def _budget(self) -> Budget:
         games = int(self._seconds * _SIMULATIONS_PER_SECOND) + 1 if self._seconds else self._simulations
-        return Budget(games, self._seconds)
+        return Budget(games, self._work or math.inf, self._seconds)
 
     def _new_rollout(self, me: Player) -> PairedRollout:
         mast = Mast(factory_of(game_of(me)).players) if self._learns else None
@@ -143,7 +146,6 @@ class MctsBot(Bot):
 
     def _conclude(self, me: Player, findings: Findings) -> int:
         """Return the best option, or now and then a plausible mistake, which loses little and is like the policy."""
-        referee_of(game_of(me)).heartbeat[0] += max(1, findings.games)
         self._decisions += 1
         self._findings, self._score_sign, self._is_mistake = findings, score_sign(game_of(me)), False
         best, others = findings.options[0], findings.options[1:]

@@ -9,7 +9,7 @@ from playbench.bots.search.rewards import expected_score, is_contest, shares_by_
 from playbench.core.chance import Word, game_key
 from playbench.core.errors import StopRollout
 from playbench.core.game import Game, shares_of
-from playbench.core.internals import factory_of, game_of, parts_of, secrets_known_to
+from playbench.core.internals import factory_of, game_of, parts_of, referee_of, secrets_known_to
 from playbench.core.player import Player
 from playbench.core.rounds import restart_luck
 
@@ -48,10 +48,13 @@ class Rollout(Lookahead):
         self.policy = policy
         self.is_for_score = factory_of(game_of(me)).plays_for_score
         self.played = 0
+        self.options_weighed = 0
+        """How many options its games have offered in all. That is a rough measure of time, alike on every machine."""
         self.is_at_root = False
         """Whether the seat has yet to make the present decision in the game under way."""
         self.shares_luck = False
         """Whether each later round gets the same random numbers in all the games of one deal."""
+        self._heartbeat = referee_of(game_of(me)).heartbeat
         self._horizon = horizon
         self._outlook: Outlook | None = None
         """It is being filled in, if it is not None."""
@@ -82,6 +85,7 @@ class Rollout(Lookahead):
         self.is_at_root, self._stopped_at_round = True, False
         self._first_round, self._steps = -1, 0
         self.played += 1
+        self._heartbeat[0] += 1
         return self.play_rollout(deal)
 
     def results_of(self, game: Game[Any]) -> list[float] | None:
@@ -124,6 +128,7 @@ class Rollout(Lookahead):
         if len(options) == 1:
             return 0
         self._count_step()
+        self.options_weighed += len(options)
         if self._outlook is not None:
             return self._decide_and_note(self._outlook, player, name, options, about)
         return self.pick_option(player, name, options, about)

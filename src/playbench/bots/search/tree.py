@@ -78,7 +78,7 @@ class TreeSearch(Rollout):
             is_thorough = 2 * options <= budget.games and (self.is_for_score or root.priors is not None)
             pick = root.neglected() if is_thorough and self.played > 0 else -1
             self._simulate(pick if pick >= 0 else root.select(chance, self._spans[self.seat]))
-            if budget.spent(self.played) >= 1.0:
+            if budget.spent(self.played, self.options_weighed) >= 1.0:
                 break
         return self._findings()
 
@@ -93,7 +93,7 @@ class TreeSearch(Rollout):
             root.add_point(usual)
         while True:
             self._simulate(root.select_point(ranges, chance, self._spans[self.seat]))
-            if root.proven >= 0 or budget.spent(self.played) >= 1.0:
+            if root.proven >= 0 or budget.spent(self.played, self.options_weighed) >= 1.0:
                 break
         findings = self._findings()
         if usual is not None and root.proven < 0:
