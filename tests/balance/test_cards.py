@@ -155,7 +155,8 @@ def test_staples_are_needed_and_not_too_strong(has_kinds):
     ],
 )
 def test_a_bargain_is_too_strong_even_if_it_is_a_staple_or_the_dearest(name, card):
-    assert [one for one, verdict in verdicts_on(BASE_SET | {name: card}).items() if verdict == "too strong"] == [name]
+    cards = BASE_SET | {"Duchy": ("victory", 5, {"points": 3}, 0.42), name: card}
+    assert [one for one, verdict in verdicts_on(cards).items() if verdict == "too strong"] == [name]
 
 
 # The screen

@@ -12,6 +12,7 @@ from playbench.loader.job import Job
 from playbench.workers.observers import OptionCounts
 
 _MIN_SHARE_FROM_HAND = 0.7
+_MIN_OFFERS = 100
 _MAX_OPTIONS = 200
 
 _DECLINING = {"pass", "done", "stop", "skip", "wait", "none", "nothing", "decline", "no", "end", "end turn"}
@@ -109,6 +110,13 @@ class Catalogue:
     def reach(self, option: Option) -> float:
         """Return the share of the players who are offered an option in a game."""
         return self._seats_offered[option.decision, option.name] / self._seats
+
+    def habit(self, option: Option) -> tuple[float, float] | None:
+        """Return the share of an option's offers that were taken, and its picks a game; None if it was too rare."""
+        key = option.decision, option.name
+        if self.offers[key] < _MIN_OFFERS:
+            return None
+        return self.picks[key] / self.offers[key], self.picks[key] / self._seats_offered[key]
 
     def _is_from_hand(self, decision: str, times: int, cards: Mapping[str, object]) -> bool:
         names = [name for at, name in self.offers if at == decision]

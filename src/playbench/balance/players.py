@@ -74,7 +74,7 @@ def learn(study: BalanceStudy, *, may_train_on: bool = False) -> Learned | None:
 def learn_another(study: BalanceStudy, first: Learned) -> BotSpec | None:
     """Return a second self-play bot, which shares no habits with the first, as it learns briefly from nothing."""
     [request] = first.bot.requests
-    games = max(_MIN_LEARNED, int(_SHARE_FOR_ANOTHER * study.budget.share * first.games))
+    games = max(_MIN_LEARNED, _rounded(_SHARE_FOR_ANOTHER * study.budget.share * first.games))
     settings = SelfPlaySettings(games=games, seed=request.settings.seed // 2 + 2**62)
     try:
         bot, file, _ = learn_for_study(study.job, settings, study.runner, may_train_on=False)
@@ -100,7 +100,11 @@ def _name_for_budget(study: BalanceStudy) -> str | None:
     if study.speedup > 1 and capped >= affordable and rules < _SLOW_RULES * (plain - rules):
         return f"{NAME}:minutes={budget.minutes * requests.DEFAULT_MINUTES}"
     games = max(int(min(capped, affordable * requests.DEFAULT_MINUTES)), min(_MIN_LEARNED, capped))
-    return f"{NAME}:games={int(float(f'{games:.2g}'))}"
+    return f"{NAME}:games={_rounded(games)}"
+
+
+def _rounded(games: float) -> int:
+    return int(float(f"{games:.2g}"))
 
 
 def note_speed(study: BalanceStudy, job: Job) -> None:

@@ -107,7 +107,7 @@ def in_brief(finding: Finding) -> str:
 def _print_finding(console: Console, finding: Finding) -> None:
     status = "" if finding.status == "note" else f" [{_STATUS_WORDS[finding.status].lower()}]"
     say(console, f"\n{finding.question}{status}", _STATUS_STYLES[finding.status])
-    for text in filter(None, [*finding.verdict.split("\n"), finding.advice]):
+    for text in filter(None, f"{finding.verdict}\n{finding.advice}".split("\n")):
         width = min(console.width, _MAX_WIDTH)
         say(console, textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
     if finding.command:
@@ -177,6 +177,7 @@ def _draw_scatter(axes: Any, chart: Scatter) -> list[float]:
             level = max([y, *(other + _NAME_HEIGHT * height for other in below)])
             named.append((one.x, level))
             ink = _ALARM if one.is_alarming else colour
+            axes.plot([one.x, one.x + width / 50], [scale * y, scale * level], color=ink, linewidth=0.5 * (level != y))
             axes.text(one.x + width / 45, scale * level, name, color=ink, size=9.5, va="center", in_layout=False)
     axes.set_xlim(min(xs) - width / 20, max(xs) + width / 5)
     axes.update_datalim([(x, scale * level) for x, level in named])

@@ -52,7 +52,8 @@ class Standing:
         if len(kin) < (_MIN_PEERS_OF_KIND if cost is None else 1) and not (is_staple_kind and cost is not None):
             kin = rest
         peers = [one for one in kin if _cost(one) >= _cost(own)]
-        levels = [_worth_like(one, own) for one in peers]
+        # A peer that it plainly outdoes is worth something only as the next best thing.
+        levels = [0.0 if _outdoes(option, one.option, kin) else _worth_like(one, own) for one in peers]
         if not peers:  # it is the dearest, so the next ones are scaled up to its cost
             peers = sorted(kin, key=_cost)[-_NEAREST:]
             levels = [_worth_like(one, own) * _cost(own) / (_cost(one) or _cost(own)) for one in peers]
@@ -137,19 +138,29 @@ def _is_surely_over(gap: Estimate, limit: float) -> bool:
     return gap.low > 0 and gap.least - gap.error > limit
 
 
+def _sizes(card: Option, other: Option, kin: Sequence[Worth]) -> list[float]:
+    """Return each of a card's numbers as a multiple of another's; nothing unless they are one thing in two sizes."""
+    own, theirs = ({name: x for name, x in one.numbers.items() if x and not is_cost(name)} for one in (card, other))
+    if not card.cost or not other.cost or own.keys() != theirs.keys() or _traits(card, kin) != _traits(other, kin):
+        return []
+    sizes = [own[name] / theirs[name] for name in own]
+    return sizes if all(size > 0 for size in sizes) else []
+
+
 def _bargain(card: Option, other: Option, kin: Sequence[Worth]) -> float:
     """Return how much a card gives for its cost, as a multiple of what another does.
 
     It is infinite unless the two are one thing in two sizes, as copper and gold are, and the dearer gives more.
     """
-    if not card.cost or not other.cost or card.cost == other.cost:
-        return math.inf
-    own, theirs = ({name: x for name, x in one.numbers.items() if x and not is_cost(name)} for one in (card, other))
-    if not own or own.keys() != theirs.keys() or _traits(card, kin) != _traits(other, kin):
-        return math.inf
-    ratios = [own[name] / theirs[name] for name in own]
-    is_in_order = min(ratios) > 0 and (max(ratios) > 1 if card.cost > other.cost else min(ratios) < 1)
-    return max(ratios) * other.cost / card.cost if is_in_order else math.inf
+    sizes, cost, its_cost = _sizes(card, other, kin), card.cost or 0, other.cost or 0
+    is_in_order = sizes and cost != its_cost and (max(sizes) > 1 if cost > its_cost else min(sizes) < 1)
+    return max(sizes) * its_cost / cost if is_in_order else math.inf
+
+
+def _outdoes(card: Option, dearer: Option, kin: Sequence[Worth]) -> bool:
+    """Return whether a card is a far larger size of one that costs at least as much."""
+    sizes = _sizes(card, dearer, kin)
+    return bool(sizes) and min(sizes) >= 1 and max(sizes) > _IN_PROPORTION
 
 
 def _traits(card: Option, kin: Sequence[Worth]) -> dict[str, str]:

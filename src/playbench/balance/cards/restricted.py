@@ -35,7 +35,6 @@ _FEW_OPTIONS: Final = 4
 _PART, _ENOUGH_GAMES = 0.22, 30_000
 _MAX_CAUSES: Final = 12_000_000
 """The most numbers that the regression takes in."""
-_MIN_OFFERS: Final = 100
 _SELDOM: Final = 0.2
 """An option is shunned if it is taken less often than this share of how often the others are."""
 _SURELY_BETTER: Final = 2.5
@@ -219,9 +218,8 @@ class Screen:
         at, free = self.options.index(option), self.under(option, FREE)
         uptake = float(self.games.picks[free, at].sum() / max(self.games.offers[free, at].sum(), 1))
         # A ban on another option may drive a player to this one, so the unsteered games count if there are enough.
-        catalogue, key = self.baseline.catalogue, (option.decision, option.name)
-        offers = catalogue.offers[key]
-        return min(uptake, catalogue.picks[key] / offers) if offers >= _MIN_OFFERS else uptake
+        habit = self.baseline.catalogue.habit(option)
+        return min(uptake, habit[0]) if habit else uptake
 
     def _worth(self, option: Option, uptakes: Mapping[Option, float]) -> Worth:
         games, free, ways = self.games, self.under(option, FREE), list(self._lots[option])
@@ -235,7 +233,7 @@ class Screen:
                 best = copies
         worth = self._gain(option, best, WITHOUT)
         picks, wins = games.picks[:, :, self.options.index(option)], games.sample.wins
-        takers = Estimate.share(wins[free & (picks > 0)])
+        takers, habit = Estimate.share(wins[free & (picks > 0)]), self.baseline.catalogue.habit(option)
         return Worth(
             option,
             worth,
@@ -246,7 +244,7 @@ class Screen:
             Estimate(0.0, 0.0, 0) if option.is_dealt else max(gains.values(), key=lambda gain: gain.low),
             uptakes[option],
             usual,
-            float(picks[free].sum() / max(free.sum(), 1)),
+            habit[1] if habit else float(picks[free].sum() / max(free.sum(), 1)),
             takers,
             takers.value - float(np.nanmean(wins)) if takers.games else 0.0,
         )

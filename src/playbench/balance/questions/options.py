@@ -58,7 +58,7 @@ def ask(baseline: Baseline) -> Finding | None:
         verdict,
         bots=[baseline.bot.label],
         games=trials.games + sum(standing.own.worth.games for one in remedies for standing in one.tried.values()),
-        advice=sentences(*(_advice(trials, *pair) for pair in zip(faulty, tried, strict=False)))
+        advice="\n".join(_advice(trials, *pair) for pair in zip(faulty, tried, strict=False))
         or study.budget.advice * (status == "inconclusive"),
         command=_command(baseline, remedies),
         method=_method(trials),
@@ -193,7 +193,7 @@ def _evidence(trials: OptionTrials, decision: str) -> list[Evidence]:
     rows = [_row(measure, own, verdicts[own.option], is_priced) for own in worths]
     remark = (
         f"Worth is in {measure.unit}, against doing without. The columns of copies are the same for a player who takes "
-        "so many at the first chances, before any training for that. Chosen is the share of offers that it takes."
+        "so many at the first chances, before any training for that. Chosen is the share of offers taken."
     )
     title = "Cards that are dealt" if is_dealt else f"Options of the decision {quote(decision)}"
     points = [
@@ -243,7 +243,7 @@ def _remedy_table(measure: Measure, remedy: Remedy) -> TextTable:
         [column.capitalize(), "Worth", "", "Interval", "Peers", "Chosen"],
         rows,
         remark="These trials are brief, and take the other cards' worth to stay. A new report checks the change.",
-        title=f"{remedy.option} with other values than {column} {figure(remedy.where.cell.value)}",
+        title=f"Tried for {remedy.option}, instead of {column} {figure(remedy.where.cell.value)}",
     )
 
 

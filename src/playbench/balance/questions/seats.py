@@ -28,6 +28,7 @@ from playbench.workers.tasks import TaskResults
 
 _PART, _ENOUGH_GAMES = 0.08, 20_000
 _CONFIRMING_PART = 0.05
+_FAVOURED_FIRST = 1.3
 _NEARLY_ALL = 0.98
 _MAX_NUDGES = 20
 """A parameter that would have to move further than this many nudges is no help."""
@@ -94,8 +95,12 @@ class SeatAdvantage:
 
     @property
     def worst(self) -> int:
-        """The seat furthest from even; of two, the one that gains."""
-        distances = [(round(edge.size, 9), round(abs(edge.value), 9), edge.value) for edge in self.edges]
+        """The seat furthest from even. One that surely gains comes before one that loses about as much."""
+        weights = [_FAVOURED_FIRST if edge.value > 0 and edge.is_beyond(self.tolerance) else 1 for edge in self.edges]
+        distances = [
+            (round(weight * edge.size, 9), round(abs(edge.value), 9), edge.value)
+            for weight, edge in zip(weights, self.edges, strict=True)
+        ]
         return distances.index(max(distances))
 
     @property
@@ -316,7 +321,8 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
     ]
     are_sure = holm(changes)
     helpful = [(gain, at) for gain, at in promising if are_sure[at]]
-    if promising and not helpful:
+    may_help = any(change.games > games / 2 and change.low < -unfairness / 4 < change.value for change in changes)
+    if (promising or may_help) and not helpful:
         return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [text_table]
     if not helpful:
         untried = [name for name in base_job.parameters if name not in {nudges[at].name for at in sound}]

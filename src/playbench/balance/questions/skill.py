@@ -108,8 +108,11 @@ def ask(baseline: Baseline) -> Finding | None:
         games=sum(level.sample.games for level in levels),
         advice=advice,
         method=sentences(
-            f"Each bot {role}, on the same deals. The bot mcts:N imagines N games before each decision and cannot see "
-            "hidden cards, so N stands for how hard a player thinks. People may find what these bots do not.",
+            f"Each bot {role}, on the same deals.",
+            levels[-1].simulations
+            and "The bot mcts:N imagines N games before each decision and cannot see hidden cards, so N stands for how "
+            "hard a player thinks.",
+            "People may find what these bots do not.",
             is_unsearched and _NO_SEARCH,
             baseline.par_remark,
         ),

@@ -187,6 +187,7 @@ def _other_way_in_words(baseline: Baseline, favourite: Option, other: Contrast) 
     lead = (
         "There is another way to win" if other.edge.value > close else "No other way to win was found that is as good"
     )
+    lead += ", though a weaker one" * (close < other.edge.value and other.edge.high < -measure.tolerance)
     against = " against its former self" * baseline.is_contest
     return sentences(
         f"{lead}: having learned again without its favourite, {favourite}, it {result}{against}, {even}.",
