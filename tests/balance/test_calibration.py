@@ -43,7 +43,8 @@ def test_a_symmetric_game_raises_few_false_alarms(question, monkeypatch):
         rows = finding.details.get("matrix", {}).values()
         alarms += finding.status == "problem" or any(cell["beats"] for row in rows for cell in row.values())
     print(f"{alarms} false alarms in {len(SEEDS)}")
-    assert 0 < alarms <= 0.05 * len(SEEDS)
+    assert alarms <= 0.05 * len(SEEDS)
+    assert alarms or question is options  # which must pass both a screen and a retest, and so is stricter
 
 
 def test_a_bot_that_learns_a_symmetric_game_raises_few_false_alarms_about_its_habits():

@@ -20,7 +20,7 @@ from playbench.terminal import TableCell, TextTable
 
 QUESTION = "Are any two cards or options stronger together?"
 
-_FIRST_PART, _TRAINING_PART, _FINAL_PART = 0.05, 0.04, 0.04
+_FIRST_PART, _TRAINING_PART, _FINAL_PART = 0.05, 0.06, 0.14
 _ENOUGH_GAMES = 3000
 _MAX_OPTIONS, _MAX_PAIRS, _MAX_FINALISTS = 100, 6, 2
 _MIN_TOGETHER = 10
@@ -134,7 +134,8 @@ def _trials(baseline: Baseline, pairs: list[Pair], spread: float) -> list[PairTr
     games = study.budget.size_or_skip(_FIRST_PART, cost * 4 * len(pairs), _ENOUGH_GAMES)
     trials = [one for one in _play(baseline, job, pairs, games, spread, is_final=False) if one.bonus.games > 1]
     trials.sort(key=lambda one: -one.bonus.value)
-    finalists = [one.pair for one in trials[:_MAX_FINALISTS] if one.bonus.high > _LIMIT * spread]
+    promising = trials[:1] + [one for one in trials[1:_MAX_FINALISTS] if one.bonus.value > _LIMIT * spread / 2]
+    finalists = [one.pair for one in promising if one.bonus.high > _LIMIT * spread]
     if not finalists:
         return trials
     if baseline.can_adapt:
