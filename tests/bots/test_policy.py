@@ -47,9 +47,11 @@ def test_noise_does_not_overrule_the_policy_but_evidence_does():
 
 def test_work_bounds_a_search():
     """Each game of this race offers 2 options 80 times."""
-    match = playbench.start(LongRace)
-    match.suggest(0, "mcts:work=1600")
-    assert explanation_of(match._state.advisers[0, "mcts:work=1600"])["games"] == 10
+    match, games = playbench.start(LongRace), []
+    for bot in "mcts:100:work=1600", "mcts:100":
+        match.suggest(0, bot)
+        games.append(explanation_of(match._state.advisers[0, bot])["games"])
+    assert games[0] <= 10 < games[1]
 
 
 class Endgame(Pig):
