@@ -60,8 +60,9 @@ def _hasty_compiler():
 
 @pytest.fixture(scope="session", autouse=True)
 def _hasty_learning():
-    """A plain `selfplay` learns for a moment here. In a command's own process, give it `games=`."""
+    """A plain `selfplay` learns for a moment here. In a command's own process, give it `games=`. No server learns."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PLAYBENCH_LEARN_MINUTES", "0")
         patch.setattr("playbench.bots.selfplay.request.DEFAULT_MINUTES", 0.001)
         yield
 

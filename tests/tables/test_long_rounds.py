@@ -93,7 +93,7 @@ def test_two_processes_that_take_turns_at_a_table_stay_flat():
         desk, known = desks[len(moves) % 2], max(0, len(moves) - 2)
         desk.replay(**setup, after=known, moves=moves[known:])
         here = {"table": "t", "step": len(moves), "mark": marks[-1], "seat": len(moves) % 2}
-        outcome, state = desk.move(**here, pick=desk.consult(**here, bot="default")["pick"])
+        outcome, state = desk.move(**here, pick=desk.consult(**here, bot="default", files=[])["pick"])
         assert (len(outcome["log"]), len(state) < 400) == (1, True)
         moves.append((here["seat"], outcome["move"]))
         marks.append(outcome["mark"])

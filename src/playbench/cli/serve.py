@@ -40,6 +40,16 @@ def serve(
     bundled: Annotated[bool, Option(help="Whether to offer the bundled games.")] = True,
     bot_pause: Annotated[float, Option(metavar="SECONDS", help="How long a bot waits before it moves.")] = 1.5,
     bot_picker: Annotated[Picker, Option(help="Who may seat bots.")] = Picker.EVERYONE,
+    learn_minutes: Annotated[
+        float,
+        Option(
+            metavar="M",
+            min=0,
+            max=10_000,
+            envvar="PLAYBENCH_LEARN_MINUTES",
+            help="How long to learn a game that has no bot, in the background. 0 turns that off.",
+        ),
+    ] = 1,
     smtp: Annotated[
         str,
         Option(
@@ -94,6 +104,7 @@ def serve(
         settings = Settings(
             bot_pause=bot_pause,
             bots_for_developers_only=bot_picker is Picker.DEVELOPERS,
+            learning_minutes=learn_minutes,
             url=parse_site_url(url) if url else address_of(socket),
             smtp=smtp,
             mail_from=require_mail_address(mail_from),

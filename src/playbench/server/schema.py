@@ -100,7 +100,7 @@ steps = sql.Table(
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("at", Double, nullable=False),
     Column("seat", Integer),
-    Column("author", Text, nullable=False),  # "person", "bot", "stand-in", "automatic" or "host"
+    Column("author", Text, nullable=False),  # "person", "bot", "stand-in", "automatic", "host" or "undo"
     Column("move", Text, nullable=False),
     Column("log", Text, nullable=False),
     Column("state", LargeBinary, nullable=False),  # in a form of the engine's own
@@ -156,4 +156,13 @@ rate_counts = sql.Table(
     metadata,
     Column("key", Text, primary_key=True),  # a hash of the limit, and of whom it counts
     Column("recovered_at", Double, nullable=False),
+)
+
+learned_bots = sql.Table(
+    "learned_bots",
+    metadata,
+    Column("edition", Text, ForeignKey("editions.id"), primary_key=True),
+    Column("players", Integer, primary_key=True, autoincrement=False),
+    Column("bot", LargeBinary),  # a bot's file, once it is learned
+    Column("claimed_until", Double, nullable=False, default=0),
 )

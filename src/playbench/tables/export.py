@@ -25,6 +25,7 @@ from playbench.sheets.writing import first_rows, write_csv, write_xlsx
 from playbench.tables.engines.base import Edition, canonical_name
 from playbench.tables.model import Seat, Table
 from playbench.tables.service import TableService
+from playbench.tables.store import Journal
 from playbench.workers.batch import Batch
 from playbench.workers.tally import Rows, Tally, count_rows
 
@@ -139,9 +140,11 @@ def _seats(group: list[Table]) -> Iterator[Row]:
 def _moves(service: TableService, group: list[Table]) -> Iterator[Row]:
     query = sql.select(steps.c.number, steps.c.at, steps.c.seat, steps.c.author, steps.c.move).where(steps.c.number > 0)
     for index, table in enumerate(group):
+        standing = {played.step for played in Journal(service.database).line(table.id, table.step)}
         for step in service.database.rows(query.where(steps.c.table_id == table.id).order_by(steps.c.number)):
-            move = json.loads(step.move)
-            yield [index, step.number, iso_time(step.at), step.seat, step.author, move["decision"], move["label"]]
+            if step.author != "undo":
+                move, author = json.loads(step.move), step.author if step.number in standing else "taken back"
+                yield [index, step.number, iso_time(step.at), step.seat, author, move["decision"], move["label"]]
 
 
 def _suggestions(service: TableService, group: list[Table]) -> Iterator[Row]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 
 import sqlalchemy as sql
+from sqlalchemy.exc import IntegrityError
 
 from playbench.core.errors import InputError
 from playbench.loader.job import format_seats
@@ -62,34 +63,44 @@ class Lobby:
         self._admission = _Admission(store.database, accounts, settings)
 
     def create(self, host: User, request: TableRequest) -> Table:
-        engine = self._library.latest(request.game)
-        seats, setup = self._seats(host, request, engine)
-        table = Table(
-            id="".join(secrets.choice(_ID_LETTERS) for _ in range(_ID_LENGTH)),
-            game=engine.edition.game,
-            edition=engine.edition.id,
-            params=request.params or {},
-            seed=self._seed(request.seed),
-            is_arranged=setup.has_secret_params or request.seed is not None,
-            changes={name: value for name, value in setup.params.items() if value != engine.edition.params.get(name)},
-            host=host.id,
-            host_name=host.name,
-            created=self._now(),
-            seats=seats,
-            clock=request.clock,
-            order=request.order,
-            is_listed=request.listed,
-            least_karma=request.least_karma,
-            elo_range=request.elo_range,
-            starts_at=request.starts_at.timestamp() if request.starts_at else None,
+        return self._open(self._draft(host, request, secrets.token_bytes(_ID_LENGTH)))
+
+    def rematch(self, user: User, table_id: str) -> Table:
+        """Seat a player of a finished game at a table like it. The first to ask hosts it, with seats kept for all."""
+        old = self._store.load(table_id)
+        if (own := old.seat_of(user.id)) is None:
+            raise ForbiddenError("A rematch is for those who played.")
+        if old.status != "ended" or old.step < 0:
+            raise ConflictError("There can be a rematch only after a game.")
+        id_bytes = hmac.digest(self._key, f"rematch {old.id}".encode(), "sha512")  # the same on every server
+        with suppress(NotFoundError):
+            return self.join(user, _table_id(id_bytes))
+        request = TableRequest(
+            game=old.game,
+            seats=[
+                f"bot:{seat.bot.name}" if seat.bot else "me" if at == own else "open"
+                for at, seat in enumerate(old.seats)
+            ],
+            params=old.params,
+            clock=old.clock,
+            order=old.order,
+            listed=old.is_listed,
         )
-        self._admission.check_host(host, table)
-        change = TableChange(table, table.created)
-        self._outbox.post(change, "invitation", seats)
-        self._start_if_ready(change)
-        if table.is_cancelled:
-            raise EngineError(table.ending)
-        self._store.add(change)
+        table = self._draft(user, request, id_bytes)
+        table.least_karma, table.elo_range = old.least_karma, old.elo_range
+        for seat, was in zip(table.seats, old.seats, strict=True):
+            seat.name, seat.coach, seat.invited = was.name, was.coach, was.user if seat.is_empty else None
+        try:
+            self._open(table)
+        except IntegrityError:  # another player was quicker
+            return self.join(user, table.id)
+
+        def tell(change: TableChange) -> None:
+            change.table.rematch = table.id
+            if not table.has_one_person:
+                change.announce(f"{old.seats[own].name} asks for a rematch.")
+
+        self._store.amend(old.id, tell)
         return table
 
     def join(self, user: User, table_id: str) -> Table:
@@ -175,6 +186,40 @@ class Lobby:
         self._outbox.post(change, "game_started", table.seats)
         self._transitions.take_step(change, outcome, "host")
 
+    def _draft(self, host: User, request: TableRequest, id_bytes: bytes) -> Table:
+        engine = self._library.latest(request.game)
+        seats, setup = self._seats(host, request, engine)
+        table = Table(
+            id=_table_id(id_bytes),
+            game=engine.edition.game,
+            edition=engine.edition.id,
+            params=request.params or {},
+            seed=self._seed(request.seed),
+            is_arranged=setup.has_secret_params or request.seed is not None,
+            changes={name: value for name, value in setup.params.items() if value != engine.edition.params.get(name)},
+            host=host.id,
+            host_name=host.name,
+            created=self._now(),
+            seats=seats,
+            clock=request.clock,
+            order=request.order,
+            is_listed=request.listed,
+            least_karma=request.least_karma,
+            elo_range=request.elo_range,
+            starts_at=request.starts_at.timestamp() if request.starts_at else None,
+        )
+        self._admission.check_host(host, table)
+        return table
+
+    def _open(self, table: Table) -> Table:
+        change = TableChange(table, table.created)
+        self._outbox.post(change, "invitation", table.seats)
+        self._start_if_ready(change)
+        if table.is_cancelled:
+            raise EngineError(table.ending)
+        self._store.add(change)
+        return table
+
     def _start_if_ready(self, change: TableChange) -> None:
         if change.table.is_full:
             change.table.filled_at = change.now
@@ -230,6 +275,10 @@ class Lobby:
     @cached_property
     def _key(self) -> bytes:
         return self._store.database.key("seeds").encode()
+
+
+def _table_id(id_bytes: bytes) -> str:
+    return "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in id_bytes[:_ID_LENGTH])
 
 
 def _assign_seat(seats: list[Seat], seat: Seat, user: User) -> None:

@@ -86,6 +86,8 @@ class BotChoice(BaseModel):
     is_slow: bool = False
     """Whether the bot looks ahead, and so thinks apart from the processes that make moves."""
     is_oracle: bool = False
+    learned_bot: Literal["unused", "if ready", "needed"] = "unused"
+    """Whether it plays by what self-play has learned."""
 
 
 class Advice(BaseModel):
@@ -153,6 +155,16 @@ class Seat(BaseModel):
         return self.user is not None and self.left is None
 
 
+class Undoable(BaseModel):
+    """A person's latest move, which they may ask to take back."""
+
+    seat: int
+    version: int
+    """The table's version after it."""
+    remaining: float
+    """The seconds on the seat's clock, without what the move earned."""
+
+
 class Table(BaseModel):
     """A table as it is stored: one small document, whose size does not depend on the length of the game."""
 
@@ -184,12 +196,17 @@ class Table(BaseModel):
 
     step: int = -1
     """The number of its latest step. The deal is step 0."""
+    skipped: int = 0
+    """How many of the steps are undos, or moves that those took back."""
+    undoable: Undoable | None = None
     mark: str = ""
     """The engine's own name for the state after that step."""
     round: int | None = None
     last_move: str = ""
     ending: str = ""
     ended_at: float | None = None
+    rematch: str = ""
+    """The id of the table at which its players meet again."""
 
     trouble: str = ""
     """Why the game is stuck, for the players and the admins."""
@@ -217,6 +234,10 @@ class Table(BaseModel):
             "a bot plays": any(seat.bot for seat in self.seats),
         }
         return next((reason for reason, applies in reasons.items() if applies), "")
+
+    @property
+    def has_one_person(self) -> bool:
+        return sum(seat.bot is None for seat in self.seats) == 1
 
     @property
     def is_full(self) -> bool:
@@ -274,14 +295,16 @@ class TableRequest(BaseModel):
     params: dict[ShortText, Any] | None = Field(
         None, max_length=200, description="Parameters, or an npm engine's options."
     )
-    coach: ShortText | None = Field(None, description="A bot to advise the host.")
+    coach: ShortText | None = Field(default=None, description="A bot to advise the host.")
     clock: Clock = Clock()
     order: Order = Field("listed", description="With `host`, a full table waits up to a day for its host to seat it.")
     listed: bool = Field(True, description="Whether the lobby shows it. Anyone with the link can join or watch.")
     least_karma: _Points | None = None
     elo_range: tuple[_Points, _Points] | None = None
-    starts_at: AwareDatetime | None = Field(None, description="Within 10 days.")
-    seed: ShortText | int | None = Field(None, description="The same seed gives the same deal, and an unrated table.")
+    starts_at: AwareDatetime | None = Field(default=None, description="Within 10 days.")
+    seed: ShortText | int | None = Field(
+        default=None, description="The same seed gives the same deal, and an unrated table."
+    )
 
 
 class DueTask(NamedTuple):

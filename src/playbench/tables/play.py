@@ -35,12 +35,12 @@ class TablePlay:
         def work(change: TableChange) -> None:
             nonlocal state
             table = change.table
-            at = _playing_seat(table, user)
+            at = playing_seat(table, user)
             if (turn := table.seats[at].turn) is None:
                 raise ConflictError("It is not your turn.")
             if not turn.version <= version < table.version:
                 raise ConflictError("That move answers a decision that is no longer open. Look at the table again.")
-            with _log_engine_errors(table):
+            with log_engine_errors(table):
                 outcome = self._library.engine(table.edition).move(table, at, choice)
             state = outcome.state
             if outcome.is_finished_turn:
@@ -55,21 +55,21 @@ class TablePlay:
     def configure(self, user: User, table_id: str, settings: dict[str, Any]) -> Table:
         def work(change: TableChange) -> None:
             table = change.table
-            with _log_engine_errors(table):
-                outcome = self._library.engine(table.edition).configure(table, _playing_seat(table, user), settings)
+            with log_engine_errors(table):
+                outcome = self._library.engine(table.edition).configure(table, playing_seat(table, user), settings)
             self._transitions.take_step(change, outcome, "host")
 
         return self._store.amend(table_id, work).table
 
     def vote_to_cancel(self, user: User, table_id: str) -> Table:
         """Cast a final vote to cancel. Bots, and those who have left, go along with the people who are there."""
-        return self._store.amend(table_id, lambda change: self._vote(change, _playing_seat(change.table, user))).table
+        return self._store.amend(table_id, lambda change: self._vote(change, playing_seat(change.table, user))).table
 
     def quit(self, user: User, table_id: str) -> Table:
         """Leave a game. The last person at a table lets nobody down, so for them this is a vote to cancel."""
 
         def work(change: TableChange) -> None:
-            at = _playing_seat(change.table, user)
+            at = playing_seat(change.table, user)
             if sum(seat.is_present for seat in change.table.seats) == 1:
                 self._vote(change, at)
             else:
@@ -80,7 +80,7 @@ class TablePlay:
     def drop(self, user: User, table_id: str, at: int) -> Table:
         def work(change: TableChange) -> None:
             table = change.table
-            if _playing_seat(table, user) == at or at not in range(len(table.seats)) or table.seats[at].left:
+            if playing_seat(table, user) == at or at not in range(len(table.seats)) or table.seats[at].left:
                 raise ConflictError(f"Seat {at} is not another player who is still in the game.")
             if (deadline := table.deadline(table.seats[at])) is None or deadline > change.now:
                 raise ConflictError(f"{table.seats[at].name} has not run out of time.")
@@ -117,13 +117,14 @@ class TablePlay:
         self._outbox.post(change, f"player_{how}", table.seats)
         self._count_votes(change)
         if table.status == "active":
-            with _log_engine_errors(table):
+            with log_engine_errors(table):
                 outcome = self._library.engine(table.edition).drop(table, at)
             if outcome:
                 self._transitions.take_step(change, outcome, "host")
 
 
-def _playing_seat(table: Table, user: User) -> int:
+def playing_seat(table: Table, user: User) -> int:
+    """Return a user's seat, or refuse them unless they are playing in a game that is going on."""
     if (at := table.seat_of(user.id)) is None:
         raise ForbiddenError("You have no seat at this table.")
     if table.status != "active":
@@ -134,7 +135,7 @@ def _playing_seat(table: Table, user: User) -> int:
 
 
 @contextmanager
-def _log_engine_errors(table: Table) -> Iterator[None]:
+def log_engine_errors(table: Table) -> Iterator[None]:
     try:
         yield
     except EngineError as error:

@@ -19,6 +19,7 @@ from playbench.tables.presence import Presence
 from playbench.tables.scheduler import TableTasks
 from playbench.tables.store import Journal, TableChange, TableStore
 from playbench.tables.transitions import Transitions
+from playbench.tables.undo import Undo
 from playbench.tables.views import Views
 
 PAGE_SIZE = 50
@@ -38,6 +39,7 @@ class TableService:
         self._bot_seats = BotSeats(self.store, self.library, self._transitions)
         self.lobby = Lobby(self.store, self.library, self.accounts, self._transitions, outbox, settings)
         self.play = TablePlay(self.store, self.library, self._transitions, outbox)
+        self.undo = Undo(self.store, self.library, self._transitions)
         self.assist = Assist(self.store, self.library)
         self.chat = TableChat(self.store)
         self.presence = Presence(self.database, settings)
@@ -50,13 +52,16 @@ class TableService:
 
     def __exit__(self, *error: object) -> None:
         self.tasks.scheduler.stop(wait=False)
+        self.library.background.scheduler.stop(wait=False)
         self.library.watchdog.close()
+        self.library.background.scheduler.stop()
         self.tasks.scheduler.stop()
         self.notifications.scheduler.stop()
         self.database.close()
 
     def start(self) -> None:
-        """Begin to play bots and to send notices."""
+        """Begin to play bots, to learn games and to send notices."""
+        self.library.background.start()
         self.tasks.scheduler.start()
         self.notifications.scheduler.start()
 

@@ -19,12 +19,13 @@ from playbench.server.schema import chat, members, steps, tables
 from playbench.server.settings import Settings
 from playbench.tables.model import Table, next_task
 
-Author = Literal["person", "bot", "stand-in", "automatic", "host"]
+Author = Literal["person", "bot", "stand-in", "automatic", "host", "undo"]
 
 _OF_TABLE = steps.c.table_id == bindparam("table")
 _SPAN = (_OF_TABLE, steps.c.number > bindparam("after"), steps.c.number <= bindparam("last"))
 _STATE = sql.select(steps.c.state).where(_OF_TABLE, steps.c.number == bindparam("number"))
 _MOVES = sql.select(steps.c.seat, steps.c.move).where(*_SPAN).order_by(steps.c.number)
+_LINE = sql.select(steps.c.number, steps.c.seat, steps.c.author, steps.c.move).where(*_SPAN).order_by(steps.c.number)
 _LOGS = sql.select(steps.c.number, steps.c.log).where(*_SPAN).order_by(steps.c.number)
 
 _ID = re.compile(r"[a-z0-9-]{1,40}")
@@ -46,6 +47,15 @@ class JournalStep(NamedTuple):
     move: str
     log: str
     state: bytes
+
+
+class Played(NamedTuple):
+    """A move that has not been taken back."""
+
+    step: int
+    seat: int
+    author: Author
+    move: Any
 
 
 class ChatEntry(NamedTuple):
@@ -89,6 +99,16 @@ class Journal:
         """Return the seat and the move of each step."""
         rows = self._database.rows(_MOVES, table=table_id, after=after, last=last)
         return [(row.seat, json.loads(row.move)) for row in rows]
+
+    def line(self, table_id: str, last: int) -> list[Played]:
+        """Return the moves that stand after a step. An undo is a step too, which says how many of them it `keeps`."""
+        line: list[Played] = []
+        for step, seat, author, move in self._database.rows(_LINE, table=table_id, after=0, last=last):
+            if author == "undo":
+                del line[json.loads(move)["keeps"] :]
+            else:
+                line.append(Played(step, seat, author, json.loads(move)))
+        return line
 
     def log(self, table_id: str, after: int, last: int, seat: int | None) -> list[dict[str, Any]]:
         """Return what `seat`, or a spectator, witnessed of those steps."""

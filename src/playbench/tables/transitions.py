@@ -7,7 +7,7 @@ from functools import partial
 
 from playbench.server.text import clean_text
 from playbench.tables.engines.base import StepResult
-from playbench.tables.model import MAX_REPEATS, Table, Turn
+from playbench.tables.model import MAX_REPEATS, Table, Turn, Undoable
 from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import update_ratings
 from playbench.tables.store import Author, JournalStep, TableChange
@@ -31,6 +31,7 @@ class Transitions:
         table.step += 1
         table.mark, table.round = outcome.mark, outcome.round
         table.failures, table.retry_at = 0, 0
+        _note_undoable(change, outcome, mover if author == "person" else None)
         table.is_warned = table.is_warned and mover is None
         change.step = JournalStep(mover, author, json.dumps(outcome.move), json.dumps(outcome.log), outcome.state)
         for message in outcome.messages:
@@ -66,6 +67,7 @@ class Transitions:
     def _end(self, change: TableChange, notice: str) -> None:
         table = change.table
         table.status, table.ended_at, table.trouble, table.positions = "ended", change.now, "", ""
+        table.undoable = None
         for seat in table.seats:
             seat.turn = None
         if table.step >= 0:
@@ -95,6 +97,17 @@ class Transitions:
                 )
                 called += [seat] * (not has_just_moved and not seat.turn.is_automatic)
         self._outbox.post(change, "your_turn", called)
+
+
+def _note_undoable(change: TableChange, outcome: StepResult, person: int | None) -> None:
+    """Note a person's move that may be taken back. Among people, any other step puts an end to that."""
+    table = change.table
+    if person is not None and outcome.was_a_choice and (table.has_one_person or not outcome.has_revealed):
+        seat = table.seats[person]
+        spent = table.clock.elapsed(seat.turn.began, change.now) if seat.turn else 0
+        table.undoable = Undoable(seat=person, version=table.version, remaining=seat.remaining - spent)
+    elif not table.has_one_person:
+        table.undoable = None
 
 
 def _pause_factor(table: Table, at: int, outcome: StepResult) -> float:

@@ -54,6 +54,8 @@ class Views:
             "last_move": table.last_move,
             "ending": table.ending,
             "trouble": table.trouble,
+            "can_undo": table.undoable is not None and table.undoable.seat == own and not table.seats[own].left,
+            "rematch": (table.rematch or None) if own is not None else None,
             "now": now,
         }
 

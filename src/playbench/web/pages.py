@@ -77,32 +77,33 @@ def history(request: Request, context: Context, offset: Annotated[Number, Field(
 def game(name: str, request: Request, context: Context) -> Response:
     service, user = context.service, context.optional_user()
     try:
-        edition = service.library.latest(name).edition
+        engine = service.library.latest(name)
     except InputError as error:
         raise NotFoundError(str(error)) from None
     may_seat_bots = not service.settings.bots_for_developers_only or bool(
         user and service.accounts.details(user)["is_developer"]
     )
-    bots = edition.bots if may_seat_bots else []
+    offered = game_as_json(engine)
     return page(
         request,
         "game.html",
         user,
-        game=game_as_json(edition),
-        bots=bots,
-        leaders=leaders(service.database, edition.game),
+        game=offered,
+        bots=offered["bots"] if may_seat_bots else [],
+        leaders=leaders(service.database, engine.edition.game),
     )
 
 
 @router.get("/tables/{id}")
 def table(id: str, request: Request, context: Context) -> Response:
-    edition = context.service.library.engine(context.service.store.load(id).edition).edition
+    engine = context.service.library.engine(context.service.store.load(id).edition)
+    edition = engine.edition
     return page(
         request,
         "table.html",
         context.optional_user(),
         id=id,
-        game=game_as_json(edition),
+        game=game_as_json(engine),
         art={"effects": edition.entry.get("effects", {}), "pictures": _picture_addresses(edition)},
         url=context.service.settings.url,
     )

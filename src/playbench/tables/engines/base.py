@@ -115,6 +115,10 @@ class StepResult(BaseModel):
     """Those of them that have nothing to choose, and are waited for only so that rivals cannot tell."""
     in_series: list[int] = []
     """Those of them that have made some picks of several."""
+    was_a_choice: bool = False
+    """Whether the mover had other options, and the engine can take the move back."""
+    has_revealed: bool = True
+    """Whether the move plainly showed or drew anything. If not, `Engine.tells_the_mover` knows for sure."""
     is_over: bool
     is_cancelled: bool = False
     is_finished_turn: bool = True
@@ -171,6 +175,18 @@ class Engine(ABC):
     @abstractmethod
     def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
         """Return the `position` and the `decision` that `seat`, or a spectator, sees in a state."""
+
+    def bots(self) -> list[dict[str, Any]]:
+        """Return the bots that are on offer now."""
+        return self.edition.bots
+
+    def resume(self, table: Table, moves: int) -> StepResult:
+        """Return the state after the first so many of the moves that stand, to go on from there."""
+        raise InputError("Moves cannot be taken back in this game.")
+
+    def tells_the_mover(self, table: Table) -> bool:
+        """Return whether the last move told its mover anything about what is hidden."""
+        return True
 
     def drop(self, table: Table, seat: int) -> StepResult | None:
         """Let the rules go on without a seat. If it is asked to decide even so, a stand-in does."""

@@ -12,6 +12,7 @@ from playbench.server.database import Database
 from playbench.server.errors import NotFoundError
 from playbench.server.schema import editions
 from playbench.server.settings import Settings
+from playbench.tables.engines.background import BackgroundWork
 from playbench.tables.engines.base import Edition, Engine, canonical_name, edition_folder, unpack
 from playbench.tables.engines.npm import NpmEngine
 from playbench.tables.engines.pool import Watchdog
@@ -25,6 +26,7 @@ class GameLibrary:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.watchdog = Watchdog()
         self._database, self._settings = database, settings
+        self.background = BackgroundWork(database, settings, self.watchdog, self.folder)
         self._offered: dict[str, Edition] = {}
         self._engines: dict[str, Engine] = {}
         self._lock = threading.Lock()
@@ -34,6 +36,7 @@ class GameLibrary:
         for edition, archive in pack_games(self.watchdog, list(wanted), and_installed):
             self.add(edition, archive)
             self._offered[canonical_name(edition.game)] = edition
+            self.background.offer(edition)
 
     def add(self, edition: Edition, archive: bytes) -> None:
         now = self._settings.now()
@@ -64,7 +67,7 @@ class GameLibrary:
         if not (found := self._database.rows(query) if edition_id.isalnum() else []):
             raise NotFoundError("There is no such edition of a game.")
         edition = Edition.model_validate_json(found[0].body)
-        kind = NpmEngine if edition.kind == "npm" else PythonEngine
+        kind = NpmEngine if edition.kind == "npm" else partial(PythonEngine, background=self.background)
         with self._lock:
             if edition_id not in self._engines:
                 folder, journal = partial(self.folder, edition_id), Journal(self._database)

@@ -110,12 +110,16 @@ class Watchdog:
 
     def __init__(self) -> None:
         self._processes: list[EngineProcess] = []
+        self._lock = threading.Lock()
         self._task = PeriodicTask("watchdog", self._kill_idle, 5)
         self._task.start()
 
     def pool(self, program: EngineProgram, size: int = 1, max_size: int = 1) -> EnginePool:
         pool = EnginePool(program, size, max_size)
-        self._processes = [*self._processes, *pool.processes]
+        with self._lock:
+            self._processes = [*self._processes, *pool.processes]
+        if self._task.is_stopping:
+            self.close()
         return pool
 
     def close(self) -> None:

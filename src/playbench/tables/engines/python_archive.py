@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from playbench.bots.phase_space.bot import phase_spaces_of
 from playbench.bots.registry import bot_names, default_bot, listing_of, spec_for_bot
 from playbench.bots.search.solver import has_secrets
+from playbench.bots.selfplay.request import SUFFIX, bots_beside
 from playbench.core.declarations import Parameter, declarations_of, questions
 from playbench.core.errors import InputError
 from playbench.core.game import Game
@@ -23,6 +24,7 @@ from playbench.core.match import MatchState
 from playbench.core.serialize import to_plain
 from playbench.sheets.grid import Fault, Sheet
 from playbench.sheets.workbook import Contents, Workbook
+from playbench.tables.engines.python_bots import describe_spec
 
 if TYPE_CHECKING:
     from playbench.loader.job import Job
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 _CELLS = "workbook.json"
 _TREE = "files"
 _TRIAL_SECONDS = 60
+_NUMBA = re.compile(rb"\b(numba|cached_jit)\b")
 _HIDDEN_RULES, _ENGINE = "playbench.games.hidden_rules", "playbench.hidden_rules"
 
 
@@ -48,6 +51,8 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         job.factory()  # so that a faulty workbook stops the server, rather than the first table
         require_fit_to_serve(job)
     entry, files, origins = gather_files(job)
+    ready, is_bundled = _ready_bots(job), job.source.argument in bundled_games()
+    files |= {f"bots/{file.name}": file.read_bytes() for file, _ in ready}
     public = {
         name: parameter for name, parameter in declarations_of(game_class, Parameter).items() if not parameter.secret
     }
@@ -70,21 +75,37 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
             "usual_seats": job.players,
             "stand_in": _stand_in(game_class),
             "fingerprint": job.fingerprint(),
+            "argument": "" if job.source.by_path else job.source.argument,
+            "bots": [{"file": f"bots/{file.name}"} | use for file, use in ready],
+            # A bundled game that comes without a learned bot has no use for one.
+            "can_learn": (bool(ready) or not is_bundled) and not phase_spaces_of(game_class),
+            "uses_numba": any(name.endswith(".py") and _NUMBA.search(text) for name, text in files.items()),
         },
     )
     return pack_edition(edition, files)
 
 
-def describe_bot(game_class: type, wanted: str) -> dict[str, Any]:
-    """Return the fields of a `BotChoice`."""
-    spec = spec_for_bot(game_class, wanted)
-    return {"name": spec.label, "is_slow": spec.make().looks_ahead, "is_oracle": spec.is_oracle}
+def _ready_bots(job: "Job") -> list[tuple[Path, dict[str, Any]]]:
+    """Return the bots beside the rules that have learned them, the most practised first, with what they are for."""
+    if not (files := bots_beside(job.source.file)):
+        return []
+    from playbench.bots.selfplay.archive import unpacked
+    from playbench.learning.selfplay.versions import rules_version
+
+    rules, found = rules_version(job), []
+    for file in files:
+        with suppress(InputError), unpacked(file) as (header, _):
+            known = header["rules"]
+            if (known["game"], known["fingerprint"]) == (rules.game, rules.fingerprint):
+                use = {"players": known["players"], "is_usual": known["parameters"] == rules.parameters}
+                found.append((header["games"], file, use))
+    return [(file, use) for _, file, use in sorted(found, key=lambda one: -one[0])]
 
 
 def _stand_in(game_class: type) -> dict[str, Any]:
     """Describe the bot that moves for an absent player: the default one, unless that would have to learn first."""
-    default = default_bot(game_class)
-    return describe_bot(game_class, "random" if spec_for_bot(game_class, default).requests else default)
+    spec = spec_for_bot(game_class, default_bot(game_class))
+    return describe_spec(spec_for_bot(game_class, "random") if spec.requests else spec)
 
 
 def _choices(job: "Job", name: str, parameter: Parameter, files: list[Path]) -> Any:
@@ -114,8 +135,9 @@ def _bots_on_offer(game_class: type) -> list[dict[str, Any]]:
     offered = []
     for name in bot_names(game_class):
         with suppress(InputError):
-            description = listing_of(game_class, name).description
-            offered.append(describe_bot(game_class, name) | {"description": description})
+            listing = listing_of(game_class, name)
+            words = {"title": listing.title, "description": listing.description.partition(" The same as ")[0]}
+            offered.append(describe_spec(spec_for_bot(game_class, name)) | words)
     return offered
 
 
@@ -170,7 +192,7 @@ def load_game(folder: Path, entry: dict[str, Any]) -> tuple[type[Game[Any]], Wor
         sys.path.append(str(folder / entry["path"]))
     (folder / entry["folder"]).mkdir(parents=True, exist_ok=True)
     os.chdir(folder / entry["folder"])
-    return getattr(importlib.import_module(entry["module"]), entry["class"]), _book_of((folder / _CELLS).read_bytes())
+    return getattr(importlib.import_module(entry["module"]), entry["class"]), load_book(folder)
 
 
 class _Finder:
@@ -198,7 +220,7 @@ def _files_read(job: "Job") -> set[Path]:
 def _in_package(file: Path) -> set[Path]:
     """Return the files of a game's own package, or those beside a lone module that have its name."""
     found = file.parent.rglob("*") if file.name == "__init__.py" else file.parent.glob(f"{file.stem}.*")
-    return {other for other in found if other.is_file() and "__pycache__" not in other.parts}
+    return {other for other in found if other.is_file() and "__pycache__" not in other.parts and other.suffix != SUFFIX}
 
 
 def _cells_of(book: Workbook) -> bytes:
@@ -207,8 +229,9 @@ def _cells_of(book: Workbook) -> bytes:
     return json.dumps(contents._asdict() | {"sheets": [asdict(sheet) for sheet in contents.sheets]}).encode()
 
 
-def _book_of(cells: bytes) -> Workbook:
-    kept, book = json.loads(cells), Workbook()
+def load_book(folder: Path) -> Workbook:
+    """Return the workbook of an unpacked edition."""
+    kept, book = json.loads((folder / _CELLS).read_bytes()), Workbook()
     for sheet in kept["sheets"]:
         sheet["rows"] = [[Fault(*cell) if isinstance(cell, list) else cell for cell in row] for row in sheet["rows"]]
     book._contents = Contents(**kept | {"sheets": [Sheet(**sheet) for sheet in kept["sheets"]]})

@@ -17,12 +17,12 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from playbench.bots.registry import spec_for_bot
-from playbench.core.decisions import Announcement, Event
+from playbench.cache import locked
+from playbench.core.decisions import Announcement, Event, Move
 from playbench.core.errors import IllegalChoiceError, InputError, PlaybenchError, ReplayError
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game, score_lead
-from playbench.core.internals import seated
+from playbench.core.internals import parts_of, seated, unseen_cards
 from playbench.core.match import MatchState
 from playbench.core.record import identifier
 from playbench.core.referee import Bot
@@ -33,12 +33,11 @@ from playbench.loader.card_art import card_faces
 from playbench.loader.failures import failure_of
 from playbench.loader.parameters import resolve_parameters
 from playbench.process.child import Payload, json_codec, serve
-from playbench.tables.engines.python_archive import load_game
+from playbench.tables.engines.python_archive import load_book, load_game
+from playbench.tables.engines.python_bots import BotMaker, WantedBot, learn_bot, read_learned_bot
+from playbench.tables.engines.python_probe import Pick, look_ahead, luck_of, tells_the_mover
 from playbench.workers.loop import Outcomes
-from playbench.workers.native_bots import BotCompiler
 from playbench.workers.tally import tabulate
-
-Pick = int | dict[str, float]
 
 _MOVES_TO_WARM_UP = 3
 
@@ -47,7 +46,7 @@ Reply = dict[str, Any] | tuple[dict[str, Any], bytes]
 _MAX_CACHED_TABLES = 4000
 _MAX_CACHED_FACTORIES = 50
 _MAX_BYTES = 4 << 30
-_NICENESS = 10
+_NICENESS, _LEARNERS_NICENESS = 10, 19
 
 
 class _IllegalMoveError(PlaybenchError):
@@ -97,7 +96,7 @@ class LiveMatch(MatchState):
             raise ReplayError(f"Step {later.step} was {move}, but replayed, it is {later.move}.")
         return later
 
-    def advise(self, seat: int, bot: str) -> tuple[Pick, dict[str, Any]]:
+    def advise(self, seat: int, bot: WantedBot) -> tuple[Pick, dict[str, Any]]:
         pick, suggestion = self.consult(seat, bot, salt=self.step)
         words = self.decision_of(seat).labels[pick] if isinstance(pick, int) else label(pick)
         confidence = None if suggestion.confidence is None else min(1.0, max(0.0, suggestion.confidence))
@@ -112,7 +111,7 @@ class LiveMatch(MatchState):
         match = self
         for _ in range(_MOVES_TO_WARM_UP):
             for decision in match.open_decisions()[:1]:
-                match = match.after(decision.seat, match.advise(decision.seat, "random")[0])
+                match = match.after(decision.seat, match.advise(decision.seat, WantedBot("random"))[0])
 
 
 # Reporting a step
@@ -162,6 +161,11 @@ def _entry(event: Event) -> dict[str, Any]:
     )
 
 
+def _hidden_state(game: Game[Any], seat: int) -> list[int]:
+    """Return numbers that change when anything random happens, or when a card is shown to a seat or to all."""
+    return luck_of(game) + [len(unseen_cards(parts_of(game), viewer)) for viewer in (seat, SPECTATOR)]
+
+
 def _ending(match: LiveMatch) -> dict[str, Any]:
     """Return the fields of a finished game. The last move carries a playtest's figures of it, for exports."""
     game, outcomes = match.game, Outcomes()
@@ -202,7 +206,7 @@ class _EditionHandler:
     """Answers the server. Each public method handles the requests of that name."""
 
     def __init__(self) -> None:
-        self._compilers: OrderedDict[bytes, BotCompiler] = OrderedDict()
+        self._makers: OrderedDict[bytes, BotMaker] = OrderedDict()
         self._tables: OrderedDict[str, tuple[LiveMatch, LiveMatch | None]] = OrderedDict()
         """For each table, a match that is known to be stored, and the one after it that was last proposed."""
 
@@ -219,9 +223,10 @@ class _EditionHandler:
 
     def load(self, game: str, entry: dict[str, Any], is_low_priority: bool = False) -> Reply:
         """Load the edition. A process with low priority gives way to those that players are waiting for."""
-        self._game_class, self._book = load_game(Path.cwd(), entry)
+        folder = Path.cwd()
+        self._game_class, self._book = load_game(folder, entry)
         if "numba" in sys.modules:  # its kernels compile at their first call, which must not count as a slow move
-            with contextlib.suppress(Exception):
+            with contextlib.suppress(Exception), locked(f"edition-{folder.name}"):  # one process compiles for all
                 self._new_match(entry["usual_seats"], {}, 0).warm_up()
         if sys.platform != "win32":
             import resource
@@ -232,13 +237,27 @@ class _EditionHandler:
         gc.freeze()
         return {}
 
-    def validate(self, seats: int, params: dict[str, Any], bots: list[str]) -> Reply:
-        from playbench.tables.engines.python_archive import describe_bot
+    def rehearse(self, seats: int) -> Reply:
+        """Have a level make a move, so that numba compiles what that needs."""
+        match = self._new_match(seats, {}, 0)
+        for decision in match.open_decisions()[:1]:
+            match.consult(decision.seat, WantedBot("easy"))
+        return {}
 
-        factory = self._compiler_for(seats, params).factory
+    def compile_kernel(self, file: str) -> Reply:
+        return {"address": read_learned_bot(file).memory.address}
+
+    def learn(self, entry: dict[str, Any], players: int, minutes: float) -> Reply:
+        if sys.platform != "win32":
+            os.nice(_LEARNERS_NICENESS)
+        return {}, learn_bot(Path.cwd(), entry, load_book(Path.cwd()), players, minutes)
+
+    def validate(self, seats: int, params: dict[str, Any], bots: list[str], files: list[str]) -> Reply:
+        maker = self._maker_for(seats, params)
+        factory = maker.factory
         secret = set(map(identifier, factory.secret_parameters))
         return {
-            "bots": [describe_bot(self._game_class, bot) for bot in bots],
+            "bots": [maker.describe(WantedBot(bot, tuple(files))) for bot in bots],
             "has_secret_params": any(identifier(name) in secret for name in params),
             "params": {
                 name: to_plain(value) for name, value in factory.parameters.items() if identifier(name) not in secret
@@ -261,18 +280,35 @@ class _EditionHandler:
         self._keep(table, match, None)
         return {}
 
-    def move(self, table: str, step: int, mark: str, seat: int, choice: Any = None, pick: Any = None) -> Reply:
+    def move(
+        self, table: str, step: int, mark: str, seat: int, choice: Any = None, pick: Any = None, is_shared: bool = False
+    ) -> Reply:
+        """Make a person's `choice` or a bot's `pick`. At a table that people share, say if it revealed anything."""
         match = self._match(table, step, mark)
+        decision, hidden = match.decision_of(seat), is_shared and _hidden_state(match.game, seat)
         proposed = match.after(seat, match.pick_of(seat, choice) if pick is None else pick)
         reply = report(proposed)
+        reply[0]["was_a_choice"] = bool(decision.ranges) or any(one != decision.options[0] for one in decision.options)
+        if is_shared and decision.kind != "reaction" and not reply[0]["reacting"]:
+            is_joint = any(isinstance(event, Move) and event.decision.seat != seat for event in proposed.news)
+            reply[0]["has_revealed"] = is_joint or hidden != _hidden_state(proposed.game, seat)
         self._keep(table, match, proposed)
         if proposed.is_over:
             del self._tables[table]
         return reply
 
-    def consult(self, table: str, step: int, mark: str, seat: int, bot: str) -> Reply:
+    def resume(self, table: str, step: int, mark: None) -> Reply:
+        return report(self._match(table, step, mark))
+
+    def tells(self, table: str, step: int, mark: None, seat: int, pick: Pick) -> Reply:
+        """Say whether a move told its mover anything. One that only waits for others' choices has not."""
+        match = self._match(table, step, mark)
+        has_run_rules = len(match.open_decisions()) == 1
+        return {"tells": has_run_rules and look_ahead(match, seat, partial(tells_the_mover, pick=pick))}
+
+    def consult(self, table: str, step: int, mark: str, seat: int, bot: str, files: list[str]) -> Reply:
         match, began = self._match(table, step, mark), time.process_time()
-        pick, advice = match.advise(seat, bot)
+        pick, advice = match.advise(seat, WantedBot(bot, tuple(files)))
         return {"pick": pick, "advice": advice, "seconds": time.process_time() - began}
 
     def recording(
@@ -280,14 +316,15 @@ class _EditionHandler:
     ) -> Reply:
         from playbench.learning.trees import recording_of
 
-        return {"rows": recording_of(self._compiler_for(seats, params).factory, seed, moves, seat)}
+        return {"rows": recording_of(self._maker_for(seats, params).factory, seed, moves, seat)}
 
-    def _match(self, table: str, step: int, mark: str) -> LiveMatch:
+    def _match(self, table: str, step: int, mark: str | None) -> LiveMatch:
+        """Return a table's match after so many moves. Without a mark, only one line of play may go by that name."""
         stored, proposed = self._tables.get(table, (None, None))
         if proposed is not None and proposed.mark == mark:
             self._keep(table, proposed, None)
             return proposed
-        if stored is None or stored.mark != mark:
+        if stored is None or (stored.step != step if mark is None else stored.mark != mark):
             raise _UnknownStateError(stored.step if stored and stored.step < step else 0)
         return stored
 
@@ -298,21 +335,19 @@ class _EditionHandler:
             self._tables.popitem(last=False)
 
     def _new_match(self, seats: int, params: dict[str, Any], seed: int) -> LiveMatch:
-        compiler = self._compiler_for(seats, params)
-        return LiveMatch(
-            compiler.factory, seed, lambda bot: compiler.speed_up(spec_for_bot(self._game_class, bot).make())
-        )
+        maker = self._maker_for(seats, params)
+        return LiveMatch(maker.factory, seed, maker.make)
 
-    def _compiler_for(self, seats: int, params: dict[str, Any]) -> BotCompiler:
-        if (key := to_json([seats, params])) not in self._compilers:
+    def _maker_for(self, seats: int, params: dict[str, Any]) -> BotMaker:
+        if (key := to_json([seats, params])) not in self._makers:
             try:
                 parameters = resolve_parameters(self._game_class, self._book, params)
             except InputError as error:
                 raise InputError(str(error).replace("--set ", "params.")) from None
-            self._compilers[key] = BotCompiler(GameFactory(self._game_class, seats, parameters, self._book))
-            if len(self._compilers) > _MAX_CACHED_FACTORIES:
-                self._compilers.popitem(last=False)
-        return self._compilers[key]
+            self._makers[key] = BotMaker(GameFactory(self._game_class, seats, parameters, self._book))
+            if len(self._makers) > _MAX_CACHED_FACTORIES:
+                self._makers.popitem(last=False)
+        return self._makers[key]
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import Field, field_validator
 
-from playbench.tables.engines.base import Edition
+from playbench.tables.engines.base import Engine
 from playbench.tables.model import TableRequest
 from playbench.tables.ratings import leaders
 from playbench.web.api.schemas import Listing, Number, Shape, View, require_plain_json, returns
@@ -30,8 +30,12 @@ class Seating(Shape):
     order: list[int]
 
 
-def game_as_json(edition: Edition) -> dict[str, Any]:
-    return edition.model_dump(exclude={"entry", "viewer"}) | {"has_viewer": edition.viewer is not None}
+def game_as_json(engine: Engine) -> dict[str, Any]:
+    edition = engine.edition
+    return edition.model_dump(exclude={"entry", "viewer"}) | {
+        "bots": engine.bots(),
+        "has_viewer": edition.viewer is not None,
+    }
 
 
 @router.get("/games", **returns(list[dict[str, Any]]))
@@ -41,7 +45,8 @@ def games(context: Context) -> Response:
     It is also the health check: 503 while the database cannot be read or written.
     """
     context.service.database.verify_writable()
-    return reply([game_as_json(edition) for edition in context.service.library.games()])
+    library = context.service.library
+    return reply([game_as_json(library.engine(edition.id)) for edition in library.games()])
 
 
 @router.get("/games/{game}/ratings", **returns(list[dict[str, Any]]))
@@ -76,6 +81,14 @@ def join(id: str, context: Context) -> Response:
     """Take the seat that is kept for the caller, or else the first that is open."""
     user = context.user()
     return context.show(context.service.lobby.join(user, id), user)
+
+
+@router.post("/tables/{id}/rematch", **returns(View))
+def rematch(id: str, context: Context) -> Response:
+    """Open a table like a finished one, with seats kept for its people, or join it. The reply is the new table."""
+    user = context.user()
+    context.check_rate(NEW_TABLES, context.address)
+    return context.show(context.service.lobby.rematch(user, id), user)
 
 
 @router.post("/tables/{id}/leave", **returns(Shape))

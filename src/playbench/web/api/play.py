@@ -15,7 +15,7 @@ from playbench.web.context import Context, RequestContext, reply
 from playbench.web.security import CHAT, Limit
 
 router = APIRouter(prefix="/api/tables/{id}", tags=["play"])
-_RECORDINGS = Limit("recordings", 10)  # each replays a whole game
+_RECORDINGS, _UNDOS = Limit("recordings", 10), Limit("undos", 30)  # each replays a whole game
 
 
 class Text(Shape):
@@ -79,6 +79,14 @@ def coach(id: str, body: Coach, context: Context) -> Response:
     """Choose a bot to advise the caller, or null for none. Its suggestions arrive in the view's `advice`."""
     user = context.user()
     return context.show(context.service.assist.set_coach(user, id, body.bot), user)
+
+
+@router.post("/undo", **returns(View))
+def undo(id: str, context: Context) -> Response:
+    """Take back the caller's last choice. Among people, only if it revealed nothing and nobody has moved since."""
+    user = context.user()
+    context.check_rate(_UNDOS, user.id)
+    return context.show(context.service.undo.take_back(user, id), user)
 
 
 @router.post("/cancel", **returns(View))

@@ -95,6 +95,8 @@ class Listing(Shape):
     last_move: str
     ending: str
     trouble: str
+    can_undo: bool = Field(description="Whether the caller has a move that they may ask to take back.")
+    rematch: str | None = Field(description="For its players, the id of the table at which they meet again.")
     now: float
 
 

@@ -1,21 +1,45 @@
-// Choosing a bot and its skill, for a seat or as a coach.
+// Choosing a bot and its skill, for a seat or as a coach. The three levels come first, and the rest behind "More".
 
 import { el } from "./dom.js";
 
-const PRESETS = ["easy", "medium", "hard"];
+const LEVELS = ["easy", "medium", "hard"];
 const SKILLS = { hard: "Sharp", medium: "Fallible", easy: "Sloppy" };
+const MORE = "…";
 
-export const botOptions = (bots, prefix = "") =>
-  bots.map((bot) =>
-    el("option", { value: prefix + bot.name, title: bot.description }, prefix && "Bot: ", bot.name, bot.is_oracle && " (sees everything)"),
-  );
+const titleOf = ({ name, title = name }) => title.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
+
+/** Return the options of a menu of bots, whose values begin with `prefix`. Those named in `first` show at once. */
+export function botOptions(bots, { prefix = "", first = LEVELS, suffix = "" } = {}) {
+  const option = (bot) => el("option", { value: prefix + bot.name, title: bot.description }, titleOf(bot), suffix, bot.is_oracle && " (sees everything)");
+  const shown = first.flatMap((name) => bots.filter((bot) => bot.name === name));
+  const others = bots.filter((bot) => !shown.includes(bot));
+  if (!shown.length || !others.length) return bots.map(option);
+  return [shown.map(option), el("option", { value: MORE }, "More…"), el("optgroup", { label: "More", hidden: true }, others.map(option))];
+}
+
+/** Return the options of a menu of coaches. Only the best level comes first, as the others slip on purpose. */
+export const coachOptions = (bots) => botOptions(bots, { first: ["hard"] });
+
+/** Call `onChoice` when something is chosen in a menu of bots. "More" is no choice: it opens the rest of the menu. */
+export function onBotChosen(menu, onChoice) {
+  let chosen = menu.value;
+  menu.onchange = () => {
+    if (menu.value !== MORE) return onChoice((chosen = menu.value));
+    menu.selectedOptions[0].remove();
+    menu.querySelector("optgroup").hidden = false;
+    menu.value = chosen;
+    if (navigator.userActivation?.isActive) menu.showPicker?.();
+  };
+}
+
+export const describeBot = (bots, name) => bots.find((bot) => bot.name === name)?.description ?? "";
 
 export const skillOptions = () => Object.entries(SKILLS).map(([value, words]) => el("option", { value }, words));
 
-/** Return whether a bot can be given a skill. A preset is a skill already. */
-export const takesSkill = (game, name) => game.kind === "playbench" && Boolean(name) && !PRESETS.includes(name);
+/** Return whether a bot can be given a skill. A level is a skill already. */
+export const takesSkill = (game, name) => game.kind === "playbench" && Boolean(name) && !LEVELS.includes(name);
 
 export const withSkill = (game, name, skill) => (takesSkill(game, name) && skill !== "hard" ? `${name}:skill=${skill}` : name);
 
 /** Return the name of the bot to offer first. */
-export const defaultBot = (bots) => ["default", "medium"].find((name) => bots.some((bot) => bot.name === name)) ?? bots[0]?.name;
+export const defaultBot = (bots) => (bots.find((bot) => bot.name === "medium") ?? bots[0])?.name;

@@ -1,7 +1,7 @@
 // The form that starts a table.
 
 import { call, onSubmit, requireName } from "./api.js";
-import { botOptions, defaultBot, skillOptions, takesSkill, withSkill } from "./bots.js";
+import { botOptions, coachOptions, defaultBot, describeBot, onBotChosen, skillOptions, takesSkill, withSkill } from "./bots.js";
 import { byId, el, fill } from "./dom.js";
 
 const form = byId("new-table");
@@ -12,21 +12,23 @@ const params = [...Object.entries(game.params), ...game.secret_params.map((name)
 function seatRow(seat) {
   const who = el(
     "select",
-    { id: `seat-${seat}`, onchange: update },
+    { id: `seat-${seat}` },
     el("option", { value: "me" }, "Me"),
     el("option", { value: "open" }, "A friend, by link"),
-    botOptions(game.bots, "bot:"),
+    botOptions(game.bots, { prefix: "bot:", suffix: " bot" }),
   );
   const skill = el("select", { "aria-label": `Skill of player ${seat + 1}` }, skillOptions());
   const bot = () => (who.value.startsWith("bot:") ? who.value.slice(4) : "");
+  const description = el("small.hint");
   function update() {
     skill.hidden = !takesSkill(game, bot());
-    who.title = game.bots.find((other) => other.name === bot())?.description ?? "";
+    description.textContent = describeBot(game.bots, bot());
   }
   who.value = seat === 0 ? "me" : game.bots.length ? `bot:${defaultBot(game.bots)}` : "open";
+  onBotChosen(who, update);
   update();
   return {
-    node: el("div.row", el("label", { for: who.id }, `Player ${seat + 1}`), el("span.pair", who, skill)),
+    node: el("div.row", el("label", { for: who.id }, `Player ${seat + 1}`), el("span.pair", who, skill), description),
     value: () => (bot() ? `bot:${withSkill(game, bot(), skill.value)}` : who.value),
   };
 }
@@ -79,7 +81,10 @@ const showSeats = () => fill(byId("seat-choices"), rows.slice(0, form.elements.c
 form.elements.count.onchange = showSeats;
 showSeats();
 addEventListener("pageshow", showSeats); // after Back, the browser has put the old number of players in by then
-form.elements.coach?.addEventListener("change", ({ target }) => (byId("coach-note").hidden = !target.value));
+if (form.elements.coach) {
+  form.elements.coach.append(...coachOptions(JSON.parse(form.elements.coach.dataset.bots)).flat());
+  onBotChosen(form.elements.coach, (coach) => (byId("coach-note").hidden = !coach));
+}
 byId("params")?.append(...params.map((param) => param.node));
 
 onSubmit(form, async (fields) => {

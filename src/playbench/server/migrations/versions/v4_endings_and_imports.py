@@ -1,7 +1,8 @@
 """Format 4: experiments keep who is present and an ending for each outcome, and stored engines use public names.
 
 The stored copies of the engine of Hidden Rules are rewritten. An edition keeps its id, which its tables refer to.
-Tables get their players' present names, and unfinished ones their changed rules. Servers share presence and rates.
+Tables get their players' present names, and unfinished ones their changed rules. Servers share presence, rates,
+learned bots and reviews.
 """
 
 import io
@@ -70,6 +71,13 @@ def _add_storage() -> None:
         sa.Column("table_id", sa.Text(), primary_key=True),
         sa.Column("seat", sa.Integer(), primary_key=True, autoincrement=False),
         sa.Column("expires", sa.Double(), nullable=False),
+    )
+    op.create_table(
+        "learned_bots",
+        sa.Column("edition", sa.Text(), sa.ForeignKey("editions.id"), primary_key=True),
+        sa.Column("players", sa.Integer(), primary_key=True, autoincrement=False),
+        sa.Column("bot", sa.LargeBinary()),
+        sa.Column("claimed_until", sa.Double(), nullable=False),
     )
     op.create_table(
         "rate_counts",

@@ -1,6 +1,6 @@
-// A player's controls, at the foot of the side panel: the choice of coach, the vote to cancel, and quitting.
+// A player's controls: undo, and at the foot of the side panel the choice of coach, the vote to cancel, and quitting.
 
-import { botOptions, skillOptions, takesSkill, withSkill } from "../bots.js";
+import { coachOptions, onBotChosen, skillOptions, takesSkill, withSkill } from "../bots.js";
 import { byId, el, fill } from "../dom.js";
 
 const [coach, skill] = [byId("coach"), byId("coach-skill")];
@@ -12,6 +12,7 @@ export function showControls(table) {
   const me = seats[seat];
   byId("controls").hidden = !me || Boolean(me.left) || status === "ended";
   byId("vote").parentNode.hidden = status !== "active";
+  showUndo(table);
   if (!me) return;
   const isAlone = seats.filter((other) => !other.is_bot && !other.left).length === 1;
   const confirming = (question, route) => () => confirm(question) && table.act("POST", route);
@@ -23,17 +24,32 @@ export function showControls(table) {
   if (coach && shownCoach !== me.coach) showCoach(table, (shownCoach = me.coach));
 }
 
+let isUndoing = false;
+
+function showUndo(table) {
+  const { seat, status, can_undo } = table.view;
+  byId("undo").hidden = table.game.kind !== "playbench" || seat === null || status !== "active";
+  byId("undo").disabled = isUndoing || !can_undo;
+  byId("undo").onclick = async () => {
+    isUndoing = byId("undo").disabled = true;
+    await table.act("POST", "/undo");
+    isUndoing = false;
+    showUndo(table);
+  };
+}
+
 function showCoach(table, chosen) {
   const [, name, level = "hard"] = /^(.*?)(?::skill=(\w+))?$/.exec(chosen ?? "");
   const bots = name && !table.game.bots.some((bot) => bot.name === name) ? [{ name }, ...table.game.bots] : table.game.bots;
-  if (coach.options.length !== bots.length + 1) {
-    fill(coach, el("option", { value: "" }, "Off"), botOptions(bots));
+  if (![...coach.options].some((option) => option.value === name)) {
+    fill(coach, el("option", { value: "" }, "Off"), coachOptions(bots));
     fill(skill, skillOptions());
   }
   [coach.value, skill.value, skill.hidden] = [name, level, !takesSkill(table.game, name)];
-  coach.onchange = skill.onchange = async () => {
+  skill.onchange = async () => {
     const forfeits = table.view.rated && coach.value && !chosen;
     if (forfeits && !confirm("Once a coach has advised you, a win in this game earns you no Elo. Switch it on?")) return showCoach(table, chosen);
     if (!(await table.act("PUT", "/coach", { bot: withSkill(table.game, coach.value, skill.value) || null }))) showCoach(table, chosen);
   };
+  onBotChosen(coach, skill.onchange);
 }

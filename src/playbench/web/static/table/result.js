@@ -8,7 +8,7 @@ import { avatar, capitalize, formatValue, listOf, shortName, withNames } from ".
 let isDrawn = false;
 
 export function drawResult(table) {
-  if (isDrawn) return;
+  if (isDrawn) return labelRematch(table.view);
   isDrawn = true;
   const { view } = table;
   closeDecision(table.elements);
@@ -29,10 +29,19 @@ export function drawResult(table) {
     byId("choices"),
     (!view.cancelled || places.some((seat) => seat.elo_change !== null)) && el("ol.standings", places.map(place)),
     Boolean(view.seats[view.seat]?.elo_reason) && el("p.hint.elo", view.seats[view.seat].elo_reason),
-    el("div.pair.afterwards", view.step > 0 && replay(table), el("a.button.primary", { href: `/games/${encodeURIComponent(view.game)}` }, "Play again")),
+    el("div.pair.afterwards", view.step > 0 && replay(table), playAgain(table)),
     canRecord && el("a.recording", { href: `${table.path}/recording`, download: true, title: "A recording that playbench train can learn from" }, "Download my moves"),
   );
+  labelRematch(view);
 }
+
+function playAgain({ view, path }) {
+  if (view.seat === null || view.step < 0) return el("a.button.primary", { href: `/games/${encodeURIComponent(view.game)}` }, "Start a table");
+  const onclick = () => call("POST", `${path}/rematch`).then(({ id }) => location.assign(`/tables/${id}`), (error) => toast(error.message));
+  return el("button.primary", { id: "rematch", onclick });
+}
+
+const labelRematch = ({ rematch }) => byId("rematch")?.replaceChildren(rematch ? "Join the rematch" : "Rematch");
 
 function resultText({ cancelled, seats, seat }) {
   const winners = [...seats.keys()].filter((at) => seats[at].has_won);

@@ -1,0 +1,155 @@
+"""What a server prepares in the background so that no table waits for it: learned bots, and numba's code."""
+
+import logging
+import math
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+
+from playbench.outputs import write_file
+from playbench.process.child import ChildSpec, python_command
+from playbench.server.database import Database
+from playbench.server.errors import EngineError, StoppingError
+from playbench.server.scheduler import Scheduler
+from playbench.server.schema import learned_bots
+from playbench.server.settings import Settings
+from playbench.tables.engines.base import Edition
+from playbench.tables.engines.pool import EngineProgram, Watchdog
+
+WORKER_COMMAND = python_command("playbench.tables.engines.python_worker")
+
+_log = logging.getLogger("playbench.tables")
+
+_POLL_SECONDS = 2
+_COMPILING_TIMEOUT = 600
+_COMPILED_MARK = "compiled"
+
+
+class BackgroundWork:
+    """Finds an edition's learned bots, learns those that it lacks, and has numba compile ahead of need.
+
+    A bot is learned for a game's own parameters and one number of players, by one server, in a child process.
+    """
+
+    def __init__(
+        self, database: Database, settings: Settings, watchdog: Watchdog, folder: Callable[[str], Path]
+    ) -> None:
+        self._database, self._settings, self._watchdog, self._folder = database, settings, watchdog, folder
+        self.scheduler = Scheduler("learning of bots", self._find, self._learn, _POLL_SECONDS, max_threads=1)
+        self.kernel_is_ready = threading.Event()
+        self._has_begun_kernel = threading.Lock()
+        self._offered: dict[str, Edition] = {}
+        self._failed: set[tuple[str, int]] = set()
+
+    def offer(self, edition: Edition) -> None:
+        self._offered[edition.id] = edition
+        self.request_bot(edition, edition.usual_seats)
+
+    def start(self) -> None:
+        if not self._settings.learning_minutes:
+            return
+        self.scheduler.start()
+        threading.Thread(target=self._compile_editions, daemon=True).start()
+        for edition in self._offered.values():
+            self.usable_files(edition, edition.usual_seats)
+
+    def request_bot(self, edition: Edition, players: int) -> None:
+        """Have a bot learned for so many players, unless there is one."""
+        is_wanted = self._settings.learning_minutes and edition.entry.get("can_learn")
+        if is_wanted and not any(bot["players"] == players and bot["is_usual"] for bot in edition.entry["bots"]):
+            insert = self._database.upsert(learned_bots).values(edition=edition.id, players=players)
+            self._database.write(insert.on_conflict_do_nothing())
+            self.scheduler.wake()
+
+    def files(self, edition: Edition, players: int) -> list[str]:
+        """Return the files of an edition's bots for so many players: those that came with it, then the server's."""
+        own = [bot["file"] for bot in edition.entry.get("bots", ()) if bot["players"] == players]
+        if not own and not edition.entry.get("can_learn"):
+            return []
+        folder = self._folder(edition.id)
+        # The cache may serve several databases, which need not have learned alike.
+        query = sql.select(sql.func.length(learned_bots.c.bot)).where(*_row(edition.id, players))
+        if size := next((size for (size,) in self._database.rows(query)), None):
+            own.append(f"learned-{players}-{size}.bot")
+            if not (folder / own[-1]).is_file():
+                [(bot,)] = self._database.rows(sql.select(learned_bots.c.bot).where(*_row(edition.id, players)))
+                write_file(folder / own[-1], bytes(bot))
+        return [str(folder / file) for file in own]
+
+    def usable_files(self, edition: Edition, players: int) -> list[str]:
+        """Return the `files`, or none while the networks' kernel is being compiled, which this sets going."""
+        files = self.files(edition, players)
+        if files and self._has_begun_kernel.acquire(blocking=False):
+            threading.Thread(target=self._compile_kernel, args=files[:1], daemon=True).start()
+        return files if self.kernel_is_ready.is_set() else []
+
+    def _find(self) -> Iterator[tuple[tuple[str, int], float]]:
+        """Renew this server's claim, or else yield a bot that nobody is learning."""
+        now = self._settings.now()
+        for running in list(self.scheduler.running):
+            self._database.write(self._claim(*running).where(learned_bots.c.claimed_until > now))
+            return
+        query = sql.select(learned_bots.c.edition, learned_bots.c.players)
+        for edition, players in self._database.rows(query.where(*self._unclaimed())):
+            if edition in self._offered and (edition, players) not in self._failed:
+                yield (edition, players), 0
+                return
+
+    def _learn(self, wanted: tuple[str, int]) -> None:
+        edition, players = self._offered[wanted[0]], wanted[1]
+        if not self._database.write(self._claim(*wanted).where(*self._unclaimed())):
+            return
+        request = {"do": "learn", "entry": edition.entry, "players": players}
+        try:
+            bot = self._call(edition.id, math.inf, request | {"minutes": self._settings.learning_minutes})
+        except StoppingError:
+            return
+        except EngineError as error:
+            self._failed.add(wanted)
+            _log.warning("No bot could learn %s for %d players. %s", edition.game, players, error.details)
+            return
+        self._database.write(learned_bots.update().where(*_row(*wanted)).values(bot=bot))
+        self.usable_files(edition, players)
+
+    def _claim(self, edition_id: str, players: int) -> sql.Update:
+        until = self._settings.now() + 2 * self._settings.lease
+        return learned_bots.update().where(*_row(edition_id, players)).values(claimed_until=until)
+
+    def _unclaimed(self) -> list[sql.ColumnElement[bool]]:
+        return [learned_bots.c.bot.is_(None), learned_bots.c.claimed_until <= self._settings.now()]
+
+    def _compile_kernel(self, file: str) -> None:
+        try:
+            self._call("", _COMPILING_TIMEOUT, {"do": "compile_kernel", "file": file})
+            self.kernel_is_ready.set()
+        except EngineError as error:
+            _log.warning("The levels will play without learned bots. %s", error.details)
+        except StoppingError:
+            pass
+
+    def _compile_editions(self) -> None:
+        """Have numba compile the games that use it. A table will report any fault."""
+        for edition in list(self._offered.values()):
+            if edition.entry.get("uses_numba") and not (mark := self._folder(edition.id) / _COMPILED_MARK).exists():
+                with suppress(EngineError, StoppingError, OSError):
+                    loading = {"do": "load", "entry": edition.entry, "game": edition.game, "is_low_priority": True}
+                    self._call(
+                        edition.id, _COMPILING_TIMEOUT, loading, {"do": "rehearse", "seats": edition.usual_seats}
+                    )
+                    mark.touch()
+
+    def _call(self, edition_id: str, timeout: float, *requests: dict[str, Any]) -> bytes:
+        """Send some requests to a new process, and return the bytes that come with the last reply."""
+        folder = partial(self._folder, edition_id) if edition_id else lambda: None
+        pool = self._watchdog.pool(EngineProgram(ChildSpec(WORKER_COMMAND, folder=folder)))
+        with pool.process_for("") as process, closing(process):
+            return [process.call(request, timeout)[1] for request in requests][-1]
+
+
+def _row(edition_id: str, players: int) -> list[sql.ColumnElement[bool]]:
+    return [learned_bots.c.edition == edition_id, learned_bots.c.players == players]
