@@ -168,7 +168,10 @@ def test_a_search_bot_can_coach(site):
     [ann] = site.guests(1)
     table = ann.open("kuhn-poker", "me", "bot:random", coach="mcts:50")
     site.wait(0, table)
-    assert "imagined games" in ann.get(table)["advice"]["reason"]
+    advice = ann.get(table)["advice"]
+    assert "your stake from 1 to 2" in advice["reason"]
+    assert advice["options"][0]["label"] == advice["label"]
+    assert all(-2 <= option["score"] <= 2 and option["chance"] is None for option in advice["options"])
 
 
 def test_an_oracle_is_labelled_and_coaches_only_where_no_other_person_plays(site):

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 import pytest
-from browsing import PHONE, check_layout, chromium, visiting
+from browsing import LAPTOP, PHONE, check_accessibility, check_layout, chromium, visiting
 from hosting import GAMES, PASSWORD, Server, npm_edition
 from playwright.sync_api import TimeoutError as Overdue
 from playwright.sync_api import expect
@@ -113,7 +113,7 @@ def test_harbour_is_finished_by_clicking_what_the_coach_marks(visit):
     start_table(ann, "bot:random", coach="default")
     marked, clicks = ann.locator("#dock:has(#choices:not([aria-busy]) .advised)"), 0
     while marked.or_(ann.locator(OVER)).wait_for() or not ann.locator(OVER).count():
-        expect(ann.locator("#advice")).to_contain_text(re.compile("Take whatever|Launch the ship|only option"))
+        expect(ann.locator("#advice .reason")).to_contain_text(re.compile(r"\d|only option|would play"))
         assert ann.locator("#advice :is(input, button, textarea)").count() == 0
         if clicks == 3:
             check_layout(ann, "harbour")
@@ -123,6 +123,47 @@ def test_harbour_is_finished_by_clicking_what_the_coach_marks(visit):
     assert clicks >= 8
     log = ann.request.get(ann.url.replace("/tables/", "/api/tables/") + "/log").json()
     assert sum(entry.get("seat") == 0 for entry in log) >= clicks
+
+
+def test_a_coached_game_is_undone_reviewed_and_played_again(visit):
+    ann = visit("/games/no-thanks")
+    expect(ann.get_by_label("Player 2", exact=True).locator("> option")).to_have_text(
+        ["Me", "A friend, by link", "Easy bot", "Medium bot", "Hard bot", "More…"]
+    )
+    ann.get_by_label("Player 2", exact=True).select_option(label="More…")
+    expect(ann.locator("#seat-1 optgroup")).not_to_have_attribute("hidden", "")
+    expect(ann.locator("#seat-1")).to_have_value("bot:medium")
+    ann.keyboard.press("Escape")
+    check_layout(ann, "new-table")
+    start_table(ann, "bot:default", "bot:default", coach="hard", highest_card=15)
+    expect(ann.locator("#advice .weighed")).to_have_text([re.compile(r"^(Take|Refuse) \d+%$")] * 2)
+    check_layout(ann, "coach")
+    ann.set_viewport_size(PHONE["viewport"])
+    check_layout(ann, "coach-phone")
+    ann.get_by_label("Coach", exact=True).select_option("")
+    with moving(ann):
+        ann.get_by_role("button", name="Take").click()
+    ann.get_by_role("button", name="Undo").click()
+    expect(ann.locator("#log")).to_contain_text("back a move")
+    expect(ann.locator("#own .card")).to_have_count(0)
+    while ann.locator(OPTION).or_(ann.locator(OVER)).first.wait_for() or not ann.locator(OVER).count():
+        with moving(ann):
+            ann.locator(OPTION).first.click()
+
+    check_layout(ann, "result-phone")
+    ann.get_by_role("button", name="Review").click()
+    expect(ann.locator(".review polyline")).to_have_count(3)
+    expect(ann.locator(".review [role=status]")).to_have_count(0)
+    check_layout(ann, "review-phone"), check_accessibility(ann)
+    ann.set_viewport_size(LAPTOP["viewport"])
+    check_layout(ann, "review")
+    ann.get_by_role("button", name="Close").click()
+    with ann.expect_navigation():
+        ann.get_by_role("button", name="Rematch").click()
+    expect(ann.locator("#round")).to_have_text("Round 1")
+    ann.goto("/history")
+    expect(ann.locator(".listings time")).to_have_count(1)
+    check_layout(ann, "history")
 
 
 def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outlives_a_restart(visit, server):

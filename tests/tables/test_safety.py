@@ -51,6 +51,11 @@ def all_that_reaches(site, table, person, socket):
     for step in range(0 if view["status"] == "ended" else view["step"], view["step"] + 1):
         person.get(f"{table}/steps/{step}")
     pages = [person.http.get(site.url + page).text for page in (table, "/", f"/games/{view['game']}")]
+    if view["status"] == "ended":
+        pages.append(person.http.get(f"{site.url}/history").text)
+        while view["seat"] is not None and (review := person.post(f"{table}/review"))["done"] < review["total"]:
+            pass
+        person.post(f"{table}/review", 401 if view["seat"] is None else 200)
     frames = news_until(socket, lambda news: news["view"]["version"] == view["version"])
     return "\n".join([*person.received, *pages, json.dumps(frames)])
 

@@ -90,13 +90,16 @@ def export(
     out: Annotated[Path, Option(metavar="FILE.csv|.xlsx", show_default=False)],
     db: Db = DATABASE,
     overwrite: common.Overwrite = False,
+    mistakes: Annotated[
+        bool, Option("--mistakes", help="Also review people's moves by search, and list where they go wrong most.")
+    ] = False,
 ) -> int:
     """Write a game's finished tables as `run --export` would, with their moves and suggestions."""
     from playbench.server.database import require_database
     from playbench.tables.export import export_games
 
     with _service(require_database(db)) as service:
-        files = export_games(service, game, out, overwrite)
+        files = export_games(service, game, out, overwrite, mistakes)
     typer.echo(f"Wrote {', '.join(map(str, files))}.")
     return DONE
 

@@ -166,3 +166,12 @@ learned_bots = sql.Table(
     Column("bot", LargeBinary),  # a bot's file, once it is learned
     Column("claimed_until", Double, nullable=False, default=0),
 )
+
+reviews = sql.Table(
+    "reviews",
+    metadata,
+    _table_id(primary_key=True),
+    Column("seat", Integer, primary_key=True, autoincrement=False),
+    Column("done", Integer, nullable=False),  # how many of the seat's moves have been looked at
+    Column("judgements", Text, nullable=False),
+)

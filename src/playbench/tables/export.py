@@ -22,7 +22,7 @@ from playbench.server.schema import steps, suggestions, tables
 from playbench.server.text import iso_time
 from playbench.sheets.workbook import Workbook
 from playbench.sheets.writing import first_rows, write_csv, write_xlsx
-from playbench.tables.engines.base import Edition, canonical_name
+from playbench.tables.engines.base import Edition, Judgement, canonical_name
 from playbench.tables.model import Seat, Table
 from playbench.tables.service import TableService
 from playbench.tables.store import Journal
@@ -36,10 +36,13 @@ _HEADINGS = {
     "Moves": "game,step,time,seat,by,decision,choice",
     "Suggestions": "game,step,time,seat,coach,suggestion,confidence,reason,followed",
 }
+_MISTAKES = "decision,judged,mistakes,decision_cost,played,better,times,cost,worst_cost,worst_game,worst_step"
 
 
-def export_games(service: TableService, game: str, path: Path, overwrite: bool = False) -> list[Path]:
-    """Write a game's finished tables, and return the files. No rules run.
+def export_games(
+    service: TableService, game: str, path: Path, overwrite: bool = False, mistakes: bool = False
+) -> list[Path]:
+    """Write a game's finished tables, and return the files. No rules run, unless to find people's `mistakes`.
 
     Tables that differ in their rules, parameters or number of seats are no one run, so each such group gets files of
     its own: the newest is `path`, and the others are numbered.
@@ -60,6 +63,7 @@ def export_games(service: TableService, game: str, path: Path, overwrite: bool =
     files: dict[Path, OutputKind] = {}
     for target in targets:
         files |= export_files(target, TABLES_SUMMARY) | _detail_files(target)
+        files |= {_mistakes_file(target): _mistakes_kind(target)} if mistakes else {}
     for file, kind in files.items():
         require_replaceable(file, kind, overwrite)
     with Drafts() as drafts:
@@ -69,6 +73,8 @@ def export_games(service: TableService, game: str, path: Path, overwrite: bool =
                 raise InputError(f"{name} is an npm engine, which has no playtests to compare with.")
             _write_run(service, edition, group, target, drafts)
             _write_details(service, group, target, drafts)
+            if mistakes:
+                _write_mistakes(service, group, _mistakes_file(target), drafts)
     return list(files)
 
 
@@ -84,6 +90,16 @@ def _detail_files(path: Path) -> dict[Path, OutputKind]:
         )
         for name, headings in _HEADINGS.items()
     }
+
+
+def _mistakes_file(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}-mistakes")
+
+
+def _mistakes_kind(path: Path) -> OutputKind:
+    if path.suffix.casefold() == ".xlsx":
+        return OutputKind("an exported workbook of mistakes", f"Mistakes\n{_MISTAKES}\n", first_rows)
+    return OutputKind("an exported list of mistakes", f"{_MISTAKES}\n")
 
 
 def _write_run(service: TableService, edition: Edition, group: list[Table], path: Path, drafts: Drafts) -> None:
@@ -124,6 +140,39 @@ def _write_details(service: TableService, group: list[Table], path: Path, drafts
     else:
         for file, rows in zip(files, sheets.values(), strict=True):
             write_csv(file, rows, drafts)
+
+
+def _write_mistakes(service: TableService, group: list[Table], path: Path, drafts: Drafts) -> None:
+    rows = [_MISTAKES.split(","), *_mistakes(service, group)]
+    if path.suffix.casefold() == ".xlsx":
+        write_xlsx(path, {"Mistakes": rows}, drafts)
+    else:
+        write_csv(path, rows, drafts)
+
+
+def _mistakes(service: TableService, group: list[Table]) -> Iterator[Row]:
+    """Yield each decision that uncoached people faced, the costliest first, with a row for each way of going wrong."""
+    by_decision: dict[str, list[tuple[int, Judgement]]] = defaultdict(list)
+    for index, table in enumerate(group):
+        for at, seat in enumerate(table.seats):
+            if seat.user is not None and not seat.was_coached:
+                for judgement in service.reviews.advance(table, at).judgements:
+                    by_decision[judgement.decision].append((index, judgement))
+    for decision, judged in sorted(by_decision.items(), key=lambda item: -_cost(item[1])):
+        ways: dict[tuple[str, str], list[tuple[int, Judgement]]] = defaultdict(list)
+        for index, judgement in judged:
+            if judgement.better is not None:
+                ways[judgement.played, judgement.better].append((index, judgement))
+        totals = [decision, len(judged), sum(map(len, ways.values())), _cost(judged)]
+        if not ways:
+            yield totals
+        for options, made in sorted(ways.items(), key=lambda item: -_cost(item[1])):
+            index, worst = max(made, key=lambda one: one[1].cost)
+            yield [*totals, *options, len(made), _cost(made), round(worst.cost, 3), index, worst.step]
+
+
+def _cost(judged: list[tuple[int, Judgement]]) -> float:
+    return round(sum(judgement.cost for _, judgement in judged), 3)
 
 
 def _player(seat: Seat) -> str:

@@ -90,6 +90,14 @@ class BotChoice(BaseModel):
     """Whether it plays by what self-play has learned."""
 
 
+class AdvisedOption(BaseModel):
+    """How an option fared in a coach's search: its chance of winning, or its mean score where that counts."""
+
+    label: str
+    chance: float | None = None
+    score: float | None = None
+
+
 class Advice(BaseModel):
     """A coach's suggestion for a seat's open decision. If it has none, only `reason` is set."""
 
@@ -97,6 +105,8 @@ class Advice(BaseModel):
     label: str = ""
     confidence: float | None = None
     reason: str = ""
+    options: list[AdvisedOption] = []
+    """The best few, the suggested one first, if the coach searches."""
 
     @property
     def is_given(self) -> bool:

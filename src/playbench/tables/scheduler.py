@@ -98,6 +98,5 @@ class TableTasks:
 
 
 def _is_slow(table: Table, task: DueTask) -> bool:
-    seat = table.seats[task.seat]
-    bot = seat.coach if task.kind == "advise" else seat.bot if task.kind == "move" else None
-    return bot is not None and bot.is_slow
+    bot = table.seats[task.seat].bot
+    return task.kind == "advise" or (task.kind == "move" and bot is not None and bot.is_slow)

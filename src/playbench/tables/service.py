@@ -16,6 +16,7 @@ from playbench.tables.model import DueTask, Status, Table, next_task
 from playbench.tables.notifications import NotificationSender, Outbox
 from playbench.tables.play import TablePlay
 from playbench.tables.presence import Presence
+from playbench.tables.review import Reviews
 from playbench.tables.scheduler import TableTasks
 from playbench.tables.store import Journal, TableChange, TableStore
 from playbench.tables.transitions import Transitions
@@ -41,6 +42,7 @@ class TableService:
         self.play = TablePlay(self.store, self.library, self._transitions, outbox)
         self.undo = Undo(self.store, self.library, self._transitions)
         self.assist = Assist(self.store, self.library)
+        self.reviews = Reviews(self.store, self.library)
         self.chat = TableChat(self.store)
         self.presence = Presence(self.database, settings)
         self.views = Views(self.library, Journal(self.database), settings)

@@ -8,6 +8,7 @@ from playbench.bots.search.rewards import format_score
 _MIN_GAMES_QUOTED: Final = 5
 _CLEAR_LEAD: Final = 2.0
 """Standard errors."""
+_LEAST_ERROR: Final = 1e-9
 
 
 class Budget:
@@ -82,7 +83,7 @@ class Account:
         return None, self._comparison(best, others[0])
 
     def chart(self) -> dict[str, Any]:
-        """Return the options for the simulator to draw."""
+        """Return the options for the simulator to draw, and for a table's coach and review."""
         estimates = self._findings.options
         has_wins = not self._score_sign and self._findings.has_results and any(one.result > 0 for one in estimates)
         options: list[dict[str, Any]] = [
@@ -91,6 +92,10 @@ class Account:
                 "visits": one.games,
                 "share": min(1.0, max(0.0, one.result if has_wins else one.worth)),
                 "proven": one.result if one.is_proven else None,
+                "pick": one.pick,
+                "result": (self._score_sign or 1.0) * one.result if self._findings.has_results else None,
+                "loss": estimates[0].result - one.result,
+                "errors_behind": (estimates[0].worth - one.worth) / max(one.error, _LEAST_ERROR),
             }
             for one in estimates
         ]

@@ -16,6 +16,7 @@ from playbench.cache import cache_folder
 from playbench.core.errors import InputError
 from playbench.server.errors import EngineError
 from playbench.tables.model import Advice, BotChoice, Table
+from playbench.tables.store import Played
 
 Files = Mapping[str, bytes]
 """By relative path, with forward slashes."""
@@ -137,6 +138,24 @@ class StepResult(BaseModel):
     """A fingerprint that leaves out logs and round numbers."""
 
 
+class Judgement(BaseModel):
+    """What search makes of one move, from what its player could see."""
+
+    step: int
+    seen_at: int
+    """The step whose position the player chose from."""
+    round: int
+    decision: str
+    is_score: bool
+    """Whether the figures are scores, rather than chances of winning."""
+    values: list[float]
+    """Each seat's figure before the move."""
+    played: str
+    better: str | None
+    """The option that was clearly better, if one was."""
+    cost: float
+
+
 class TableSetup(BaseModel):
     """What a game makes of the parameters and bots that a host has asked for."""
 
@@ -194,6 +213,10 @@ class Engine(ABC):
 
     def advise(self, table: Table, seat: int, coach: BotChoice) -> Advice:
         raise InputError("This game cannot be coached.")
+
+    def judge(self, table: Table, line: list[Played], number: int) -> Judgement | None:
+        """Judge one of the moves of a finished game. Return None if it was forced, or if search cannot tell."""
+        raise InputError("This game cannot be reviewed: its bots see the whole state.")
 
     def recording(self, table: Table, seat: int) -> list[list[str]]:
         """Return a seat's moves in a finished game, as the rows of a file for `train`."""

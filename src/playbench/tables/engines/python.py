@@ -15,10 +15,10 @@ from playbench.server.errors import EngineError
 from playbench.server.settings import Settings
 from playbench.server.text import custom_values, refuse_paths
 from playbench.tables.engines.background import WORKER_COMMAND, BackgroundWork
-from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, check_step
+from playbench.tables.engines.base import Edition, Engine, Judgement, StepResult, TableSetup, check_step
 from playbench.tables.engines.pool import EnginePool, EngineProgram, Watchdog
 from playbench.tables.model import Advice, BotChoice, Table
-from playbench.tables.store import Journal
+from playbench.tables.store import Journal, Played
 
 _log = logging.getLogger("playbench.tables")
 
@@ -101,7 +101,14 @@ class PythonEngine(Engine):
         return bool(self._call_for_table(table, self._bot_pool, request, point)[0]["tells"])
 
     def think(self, table: Table, seat: int, bot: BotChoice | None) -> Any:
-        return self._consult(table, seat, bot or BotChoice(**self.edition.entry["stand_in"]))["pick"]
+        bot = bot or BotChoice(**self.edition.entry["stand_in"])
+        request = {"do": "consult", "seat": seat, "bot": bot.name, "files": self._files_for(table, bot)}
+        kind = bot.name.partition(":")[0]
+        pool = self._bot_pool if bot.is_slow or kind in self._found_slow else self._move_pool
+        reply, _ = self._call_for_table(table, pool, request)
+        if reply["seconds"] > _SLOW_BOT_SECONDS:
+            self._found_slow.add(kind)
+        return reply["pick"]
 
     def move_for_bot(self, table: Table, seat: int, choice: Any) -> StepResult:
         return check_step(
@@ -109,7 +116,17 @@ class PythonEngine(Engine):
         )
 
     def advise(self, table: Table, seat: int, coach: BotChoice) -> Advice:
-        return Advice(**self._consult(table, seat, coach)["advice"])
+        request = {"do": "advise", "seat": seat, "bot": coach.name, "files": self._files_for(table, coach)}
+        return Advice(**self._call_for_table(table, self._bot_pool, request)[0])
+
+    def judge(self, table: Table, line: list[Played], number: int) -> Judgement | None:
+        played, files = line[number], self._background.files(self.edition, len(table.seats))
+        if not isinstance(played.move["pick"], int):
+            return None
+        request = {"do": "judge", "seat": played.seat, "pick": played.move["pick"], "files": files}
+        point = _Point(f"{table.id}/review/{played.seat}", number)
+        found = self._call_for_table(table, self._bot_pool, request, point)[0]["judgement"]
+        return found and Judgement(**found, step=played.step, seen_at=line[number - 1].step if number else 0)
 
     def recording(self, table: Table, seat: int) -> list[list[str]]:
         if not self.edition.has_questions:
@@ -124,15 +141,6 @@ class PythonEngine(Engine):
         public, *private = zlib.decompress(state).split(b"\n")
         position = from_json(public) | ({} if seat is None else from_json(private[seat]))
         return {"decision": position.pop("decision", None), "position": position}
-
-    def _consult(self, table: Table, seat: int, bot: BotChoice) -> dict[str, Any]:
-        request = {"do": "consult", "seat": seat, "bot": bot.name, "files": self._files_for(table, bot)}
-        kind = bot.name.partition(":")[0]
-        pool = self._bot_pool if bot.is_slow or kind in self._found_slow else self._move_pool
-        reply, _ = self._call_for_table(table, pool, request)
-        if reply["seconds"] > _SLOW_BOT_SECONDS:
-            self._found_slow.add(kind)
-        return reply
 
     def _files_for(self, table: Table, bot: BotChoice) -> list[str]:
         """Return the files of the learned bots that a bot may use. A level does without, rather than wait."""

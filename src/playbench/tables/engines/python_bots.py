@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from playbench.bots.factory import BotSpec
 from playbench.bots.registry import spec_for_bot
+from playbench.bots.search.policy import Policy
+from playbench.bots.selfplay.bot import SelfPlayBot
 from playbench.bots.selfplay.request import BotRequest, SelfPlaySettings
 from playbench.core.errors import InputError
 from playbench.core.factory import GameFactory
@@ -49,6 +51,12 @@ class BotMaker:
                 f"Self-play has not learned these rules for {self.factory.players} players yet. Pick another bot."
             )
         return {"name": spec.label, "is_slow": True, "is_oracle": spec.is_oracle, "learned_bot": "needed"}
+
+    def policy(self, files: Sequence[str]) -> Policy:
+        """Return the best quick way of playing that there is, for imagined games."""
+        strategy = spec_for_bot(self.factory.game_class, "mcts").arguments.get("strategy")
+        learned = self.learned(files)
+        return Policy(learned and SelfPlayBot(learned=learned), strategy and strategy.make(), None)
 
     def learned(self, files: Sequence[str]) -> Any:
         """Return the first `LearnedBot` in some files that has learned these parameters, or None."""

@@ -9,7 +9,6 @@ import sys
 import time
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,7 +24,6 @@ from playbench.core.game import Game, score_lead
 from playbench.core.internals import parts_of, seated, unseen_cards
 from playbench.core.match import MatchState
 from playbench.core.record import identifier
-from playbench.core.referee import Bot
 from playbench.core.replay import LinkedList
 from playbench.core.serialize import SPECTATOR, label, to_plain
 from playbench.core.view import draw_for_all, positions
@@ -35,7 +33,9 @@ from playbench.loader.parameters import resolve_parameters
 from playbench.process.child import Payload, json_codec, serve
 from playbench.tables.engines.python_archive import load_book, load_game
 from playbench.tables.engines.python_bots import BotMaker, WantedBot, learn_bot, read_learned_bot
+from playbench.tables.engines.python_coach import advice_for
 from playbench.tables.engines.python_probe import Pick, look_ahead, luck_of, tells_the_mover
+from playbench.tables.engines.python_review import judge_move
 from playbench.workers.loop import Outcomes
 from playbench.workers.tally import tabulate
 
@@ -56,8 +56,9 @@ class _IllegalMoveError(PlaybenchError):
 class LiveMatch(MatchState):
     """A match for a live table: each move gives a new one, which keeps no history of the rounds before."""
 
-    def __init__(self, factory: GameFactory, seed: int, make_bot: Callable[[Any], Bot]) -> None:
-        super().__init__(factory, seed, 0, make_bot)
+    def __init__(self, maker: BotMaker, seed: int) -> None:
+        super().__init__(maker.factory, seed, 0, maker.make)
+        self.maker = maker
         self.step = 0
         self.mark = "dealt"
         """A hash of the moves so far, which is the same in every process."""
@@ -96,22 +97,11 @@ class LiveMatch(MatchState):
             raise ReplayError(f"Step {later.step} was {move}, but replayed, it is {later.move}.")
         return later
 
-    def advise(self, seat: int, bot: WantedBot) -> tuple[Pick, dict[str, Any]]:
-        pick, suggestion = self.consult(seat, bot, salt=self.step)
-        words = self.decision_of(seat).labels[pick] if isinstance(pick, int) else label(pick)
-        confidence = None if suggestion.confidence is None else min(1.0, max(0.0, suggestion.confidence))
-        return pick, {
-            "choice": suggestion.choice,
-            "label": words,
-            "confidence": confidence,
-            "reason": str(suggestion.reason),
-        }
-
     def warm_up(self) -> None:
         match = self
         for _ in range(_MOVES_TO_WARM_UP):
             for decision in match.open_decisions()[:1]:
-                match = match.after(decision.seat, match.advise(decision.seat, WantedBot("random"))[0])
+                match = match.after(decision.seat, match.consult(decision.seat, WantedBot("random"))[0])
 
 
 # Reporting a step
@@ -308,8 +298,17 @@ class _EditionHandler:
 
     def consult(self, table: str, step: int, mark: str, seat: int, bot: str, files: list[str]) -> Reply:
         match, began = self._match(table, step, mark), time.process_time()
-        pick, advice = match.advise(seat, WantedBot(bot, tuple(files)))
-        return {"pick": pick, "advice": advice, "seconds": time.process_time() - began}
+        pick, _ = match.consult(seat, WantedBot(bot, tuple(files)), salt=step)
+        return {"pick": pick, "seconds": time.process_time() - began}
+
+    def advise(self, table: str, step: int, mark: str, seat: int, bot: str, files: list[str]) -> Reply:
+        match, wanted = self._match(table, step, mark), WantedBot(bot, tuple(files))
+        pick, said = match.consult(seat, wanted, salt=step)
+        return advice_for(match, seat, match.advisers[seat, wanted], pick, said, match.maker.policy(files))
+
+    def judge(self, table: str, step: int, mark: None, seat: int, pick: int, files: list[str]) -> Reply:
+        match = self._match(table, step, mark)
+        return {"judgement": judge_move(match, seat, pick, tuple(files), match.maker.policy(files))}
 
     def recording(
         self, table: str, seats: int, params: dict[str, Any], seed: int, moves: list[Any], seat: int
@@ -335,8 +334,7 @@ class _EditionHandler:
             self._tables.popitem(last=False)
 
     def _new_match(self, seats: int, params: dict[str, Any], seed: int) -> LiveMatch:
-        maker = self._maker_for(seats, params)
-        return LiveMatch(maker.factory, seed, maker.make)
+        return LiveMatch(self._maker_for(seats, params), seed)
 
     def _maker_for(self, seats: int, params: dict[str, Any]) -> BotMaker:
         if (key := to_json([seats, params])) not in self._makers:

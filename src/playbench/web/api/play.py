@@ -143,6 +143,12 @@ def keep_notes(id: str, body: Text, context: Context) -> Response:
     return reply({})
 
 
+@router.post("/review", **returns(dict[str, Any]))
+def review(id: str, context: Context) -> Response:
+    """Work on the caller's review of a finished game for a moment, and return it. Repeat until `done` is `total`."""
+    return reply(context.service.reviews.for_player(context.user(), id))
+
+
 @router.get("/recording", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
 def recording(id: str, context: Context) -> Response:
     """The caller's own moves in a finished game, each with the answers to the game's questions, as CSV."""

@@ -80,6 +80,13 @@ def _add_storage() -> None:
         sa.Column("claimed_until", sa.Double(), nullable=False),
     )
     op.create_table(
+        "reviews",
+        sa.Column("table_id", sa.Text(), sa.ForeignKey("tables.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("seat", sa.Integer(), primary_key=True, autoincrement=False),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("judgements", sa.Text(), nullable=False),
+    )
+    op.create_table(
         "rate_counts",
         sa.Column("key", sa.Text(), primary_key=True),
         sa.Column("recovered_at", sa.Double(), nullable=False),

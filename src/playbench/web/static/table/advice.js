@@ -1,7 +1,7 @@
 // The coach's advice, in the dock.
 
 import { byId, el, fill } from "../dom.js";
-import { formatLabel, formatValue, withNames } from "./format.js";
+import { formatChance, formatLabel, formatValue, withNames } from "./format.js";
 
 let shownAdvice = null;
 
@@ -10,13 +10,19 @@ export function showAdvice({ seat, seats, decision, advice }) {
   const name = decision && seats[seat].coach;
   byId("advice").hidden = !name;
   if (!name || shownAdvice === (shownAdvice = JSON.stringify([name, advice]))) return;
-  const sure = Math.round(100 * (advice?.confidence ?? 0));
+  const options = advice?.options ?? [];
+  const sure = options.length ? 0 : Math.round(100 * (advice?.confidence ?? 0));
   fill(
     byId("advice"),
     el("span.tag", "Coach", seats[seat].is_oracle && ", seeing everything"),
     !advice && el("span.thinking", "is thinking"),
-    Boolean(advice?.label) && el("strong", formatLabel(decision.options?.length ? advice.label : formatValue(advice.choice))),
+    options.length > 0 && el("span.reason", options[0].chance === null ? "Expected score" : "Chance to win"),
+    options.map(option),
+    Boolean(advice?.label) && !options.length && el("strong", formatLabel(decision.options?.length ? advice.label : formatValue(advice.choice))),
     sure > 0 && [el("span.meter", { "--share": `${sure}%` }), el("span", `${sure}% sure`)],
-    advice && el("span.reason", withNames(advice.reason)),
+    advice && el(options.length ? "span.reason.below" : "span.reason", withNames(advice.reason)),
   );
 }
+
+const option = ({ label, chance, score }, place) =>
+  el(place ? "span.weighed" : "strong.weighed", formatLabel(label), " ", el("span", chance === null ? formatValue(Number(score.toFixed(2))) : formatChance(chance)));

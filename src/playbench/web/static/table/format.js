@@ -64,6 +64,8 @@ export function formatValue(value) {
   return value.name ? withNames(value.name) : Object.entries(value).map(([key, item]) => `${formatName(key)} ${formatValue(item)}`).join(", ");
 }
 
+export const formatChance = (chance) => `${Math.round(100 * chance)}%`;
+
 /** Format a move briefly: a point within ranges goes by its rounded numbers alone. */
 export function formatMove(choice, label) {
   const numbers = isRecord(choice) ? Object.values(choice) : [];

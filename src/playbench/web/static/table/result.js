@@ -4,6 +4,7 @@ import { call } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
 import { closeDecision } from "./decision.js";
 import { avatar, capitalize, formatValue, listOf, shortName, withNames } from "./format.js";
+import { openReview } from "./review.js";
 
 let isDrawn = false;
 
@@ -17,6 +18,7 @@ export function drawResult(table) {
   const places = view.seats.map((seat, at) => ({ ...seat, at })).sort((a, b) => a.rank - b.rank);
   const hasScores = places.some((seat) => seat.score);
   const canRecord = table.game.has_questions && !view.cancelled && view.seat !== null && !view.seats[view.seat].left;
+  const canReview = table.game.kind === "playbench" && !view.cancelled && view.seat !== null;
   const place = ({ at, score, has_won, left, elo_change }) =>
     el(
       has_won ? "li.winner" : "li",
@@ -29,7 +31,7 @@ export function drawResult(table) {
     byId("choices"),
     (!view.cancelled || places.some((seat) => seat.elo_change !== null)) && el("ol.standings", places.map(place)),
     Boolean(view.seats[view.seat]?.elo_reason) && el("p.hint.elo", view.seats[view.seat].elo_reason),
-    el("div.pair.afterwards", view.step > 0 && replay(table), playAgain(table)),
+    el("div.pair.afterwards", view.step > 0 && replay(table), canReview && el("button", { onclick: () => openReview(table, showStep) }, "Review"), playAgain(table)),
     canRecord && el("a.recording", { href: `${table.path}/recording`, download: true, title: "A recording that playbench train can learn from" }, "Download my moves"),
   );
   labelRematch(view);
@@ -51,9 +53,14 @@ function resultText({ cancelled, seats, seat }) {
   return `First place is shared by ${listOf(winners.map((at) => (at === seat ? "you" : shortName(at))))}.`;
 }
 
+function showStep(step) {
+  byId("replay").value = step;
+  byId("replay").dispatchEvent(new Event("input"));
+}
+
 function replay(table) {
   const last = table.view.step;
-  const slider = el("input.grow", { type: "range", min: 0, max: last, value: last, "aria-label": "Replay", oninput: show });
+  const slider = el("input.grow", { id: "replay", type: "range", min: 0, max: last, value: last, "aria-label": "Replay", oninput: show });
   const counter = el("small", "Replay");
   let isFetching = false;
 
