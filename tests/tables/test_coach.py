@@ -1,10 +1,10 @@
 """What a coach says, the review after a game, and the export of people's mistakes."""
 
+import csv
 import re
 
 import pytest
 from hosting import GAMES, command
-from participants import read_rows
 
 from playbench.loader.job import make_job
 from playbench.tables.engines.python_worker import _EditionHandler
@@ -44,14 +44,14 @@ def test_a_coach_says_what_its_choice_does_and_never_quotes_a_docstring(bot):
     refusing = "lower{0} your chips from 11 to 10 and raise{0} “chips on card” from 2 to 3"
     taking = f"add{{0}} {card} to your cards and raise{{0}} your chips from 11 to 13"
     does, would, other = (taking, refusing, "refuse") if advice["label"] == "take" else (refusing, taking, "take")
-    assert advice["reason"] == f"It {does.format('s')}. “{other}” would {would.format('')}."
+    assert advice["reason"] == f"It {does.format('s')}. “{other.title()}” would {would.format('')}."
     assert (advice["confidence"], advice["options"]) == (None, [])
 
 
 def test_a_review_finds_a_missed_win():
     handler, here = after("tic-tac-toe", "a1", "b1", "a2", "b2")
     pick = handler._tables["t"][1].decision_of(0).labels.index("c3")
-    judged = handler.judge(**here, pick=pick)["judgement"]
+    judged = handler.judge(**here, pick=pick, bot="mcts:400")["judgement"]
     assert (judged["values"], judged["better"], judged["cost"]) == ([1, 0], "a3", 1)
 
 
@@ -79,7 +79,7 @@ def test_a_review_judges_by_what_its_player_saw_and_the_export_sums_up_the_mista
         command("admin", "export", "coin", "--db", site.address, "--out", tmp_path / "a.csv", "--mistakes").exit_code
         == 0
     )
-    worst, other = read_rows(tmp_path / "a-mistakes.csv")
+    worst, other = csv.DictReader((tmp_path / "a-mistakes.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [worst[key] for key in ("decision", "judged", "mistakes", "played")] == ["call", "2", "1", "edge"]
     assert float(worst["cost"]) == pytest.approx(0.5, abs=0.15)
     assert (other["decision"], other["mistakes"]) == ("gesture", "0")

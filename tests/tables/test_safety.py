@@ -21,6 +21,11 @@ from playbench.web.security import Limit, RateLimiter
 PAGE = {"X-Playbench-Page": "1"}
 
 
+@pytest.fixture(autouse=True)
+def _hasty_reviews(monkeypatch):
+    monkeypatch.setattr("playbench.tables.engines.python._JUDGE", "mcts:12")
+
+
 def socket_to(url, table, person=None, query="", **options):
     headers = {"Authorization": f"Bearer {person.token}"} if person and person.name else None
     return connect(

@@ -26,6 +26,7 @@ _REPLAY_BATCH_SIZE = 100
 _SLOW_BOT_SECONDS = 0.05
 _PACKING_TIMEOUT = 300
 _CORES = os.cpu_count() or 1
+_JUDGE = "mcts:400:playout=best"
 _SELF_PLAY = BotChoice(name="selfplay", is_slow=True, learned_bot="needed").model_dump() | {
     "title": "Self-play",
     "description": "Has learned the game by playing against itself, and moves without looking ahead.",
@@ -123,7 +124,7 @@ class PythonEngine(Engine):
         played, files = line[number], self._background.files(self.edition, len(table.seats))
         if not isinstance(played.move["pick"], int):
             return None
-        request = {"do": "judge", "seat": played.seat, "pick": played.move["pick"], "files": files}
+        request = {"do": "judge", "seat": played.seat, "pick": played.move["pick"], "bot": _JUDGE, "files": files}
         point = _Point(f"{table.id}/review/{played.seat}", number)
         found = self._call_for_table(table, self._bot_pool, request, point)[0]["judgement"]
         return found and Judgement(**found, step=played.step, seen_at=line[number - 1].step if number else 0)

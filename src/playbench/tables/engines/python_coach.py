@@ -25,10 +25,12 @@ _OPTIONS_SHOWN: Final = 3
 _MIN_GAMES_SHOWN: Final = 5
 _CLEAR_LEAD, _CLEAR_EFFECT = 2.0, 3.0
 """Standard errors."""
+_CLOSE_CHANCE: Final = 0.1
 _MIN_DEALS, _MAX_DEALS = 24, 400
 _USUAL_SECONDS, _MAX_SECONDS = 0.06, 3.0
 _MAX_REPLIES: Final = 12
 _MAX_CLAUSES: Final = 2
+_ON_AVERAGE: Final = " on average"
 _WINS: Final = "It wins the game."
 _NO_REASON: Final = "This is what the bot would play. Its effect does not show within a turn."
 _UNTOLD: Final = frozenset({"seat", "name", "team", "part"})
@@ -65,7 +67,7 @@ def advice_for(match: MatchState, seat: int, bot: Bot, pick: Pick, said: Suggest
     if found == _WINS:
         own_words = ""
     elif found and tried and said.confidence is None:
-        own_words = "It is a close call." * any(one["errors_behind"] < _CLEAR_LEAD for one in tried[1:_OPTIONS_SHOWN])
+        own_words = "It is a close call." * any(map(_is_close, tried[1:_OPTIONS_SHOWN]))
     return advice | {
         "reason": f"{found} {own_words}".strip() or _NO_REASON,
         "options": [_option(decision, one) for one in shown if one["result"] is not None and shown[0] is tried[0]],
@@ -76,6 +78,10 @@ def searched_options(bot: Bot) -> list[dict[str, Any]]:
     """Return what a bot's last search found of each option that it tried, the best first; nothing if it made none."""
     explanation = explanation_of(bot)
     return explanation["options"] if explanation and explanation["kind"] == "search" else []
+
+
+def _is_close(tried: dict[str, Any]) -> bool:
+    return bool(tried["errors_behind"] < _CLEAR_LEAD and ("score" in tried or tried["loss"] < _CLOSE_CHANCE))
 
 
 def _option(decision: Decision, tried: dict[str, Any]) -> dict[str, Any]:
@@ -106,11 +112,11 @@ def _quoted(option: str) -> str:
     """Return an option's label as a sentence has it.
 
     >>> _quoted("(buy, Gold)"), _quoted("(2, 3)")
-    ('“buy Gold”', '“(2, 3)”')
+    ('“Buy Gold”', '“(2, 3)”')
     """
     if option.startswith("(") and option[1:2].isalpha():
         option = option.replace("(", "").replace(")", "").replace(", ", " ", 1)
-    return f"“{option}”"
+    return f"“{option[0].upper() + option[1:] if option[:2].isalpha() else option}”"
 
 
 # Wins and threats, where nothing is hidden or random
@@ -213,11 +219,16 @@ def _at_once(ours: list[Outcome], theirs: list[Outcome], seat: int, other: str) 
     before, own, rivals = _columns(seat, [ours[0].before], [one.after for one in ours], [one.after for one in theirs])
     names = [name for name in own if not theirs or _differ(own[name], rivals[name])]
 
-    def clauses(after: dict[str, list[_Amount]], ending: str) -> str:
-        changes = (_change(name, before[name][0], after[name]) for name in names if name in after)
+    def clauses(tries: list[Outcome], after: dict[str, list[_Amount]], ending: str) -> str:
+        is_new_round = all(one.after["round"] != one.before["round"] for one in tries)
+        # What a new round happens to put on the table is no effect of the move.
+        dealt = [
+            name for name in after if is_new_round and name[0] == "“" and _figure(after[name]).endswith(_ON_AVERAGE)
+        ]
+        changes = (_change(name, before[name][0], after[name]) for name in names if name in after and name not in dealt)
         return " and ".join([f"{verb}{ending} {rest}" for verb, rest in filter(None, changes)][:_MAX_CLAUSES])
 
-    does, would = clauses(own, "s"), clauses(rivals, "")
+    does, would = clauses(ours, own, "s"), clauses(theirs, rivals, "")
     return [f"It {does}."] * bool(does) + [f"{other} would {would}."] * bool(would)
 
 
@@ -249,4 +260,4 @@ def _by_next_decision(ours: list[Outcome], theirs: list[Outcome], seat: int, oth
 def _figure(amounts: list[_Amount]) -> str:
     numbers = [one.number for one in amounts]
     mean = statistics.fmean(numbers)
-    return format_score(mean) if len(set(numbers)) == 1 else f"{format_score(round(mean, 1))} on average"
+    return format_score(mean) if len(set(numbers)) == 1 else format_score(round(mean, 1)) + _ON_AVERAGE

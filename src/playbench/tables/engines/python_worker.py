@@ -306,9 +306,9 @@ class _EditionHandler:
         pick, said = match.consult(seat, wanted, salt=step)
         return advice_for(match, seat, match.advisers[seat, wanted], pick, said, match.maker.policy(files))
 
-    def judge(self, table: str, step: int, mark: None, seat: int, pick: int, files: list[str]) -> Reply:
+    def judge(self, table: str, step: int, mark: None, seat: int, pick: int, bot: str, files: list[str]) -> Reply:
         match = self._match(table, step, mark)
-        return {"judgement": judge_move(match, seat, pick, tuple(files), match.maker.policy(files))}
+        return {"judgement": judge_move(match, seat, pick, WantedBot(bot, tuple(files)), match.maker.policy(files))}
 
     def recording(
         self, table: str, seats: int, params: dict[str, Any], seed: int, moves: list[Any], seat: int

@@ -16,7 +16,7 @@ export function showAdvice({ seat, seats, decision, advice }) {
     byId("advice"),
     el("span.tag", "Coach", seats[seat].is_oracle && ", seeing everything"),
     !advice && el("span.thinking", "is thinking"),
-    options.length > 0 && el("span.reason", options[0].chance === null ? "Expected score" : "Chance to win"),
+    options.length > 0 && el("span.reason", options[0].chance === null ? "Score:" : "To win:"),
     options.map(option),
     Boolean(advice?.label) && !options.length && el("strong", formatLabel(decision.options?.length ? advice.label : formatValue(advice.choice))),
     sure > 0 && [el("span.meter", { "--share": `${sure}%` }), el("span", `${sure}% sure`)],
