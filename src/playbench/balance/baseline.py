@@ -99,9 +99,8 @@ class Baseline:
         """Why no verdict may rest on the bot's play; empty if one may."""
         if is_random(self.bot):
             return "the bots played at random" * (self.decisions_each > 0)
-        return f"{self.bot.label} is not surely better than random play" * bool(
-            self.choice and not self.choice.beats_random
-        )
+        is_weak = self.choice is not None and not self.choice.beats_random
+        return f"{self.bot.label} is not surely better than random play" * is_weak
 
     def part(self, share: float) -> float:
         """Return the share of the budget for a question that is not about cards. Once bots learn, those need more."""

@@ -72,7 +72,11 @@ def _in_words(incident: ExperimentFailure) -> str:
 def _circumstances(incident: ExperimentFailure) -> str:
     job = incident.job
     rules = [
-        f"{'always' if one.is_forced else 'never'} takes {quote(one.option)}" for one in job.steers if not one.entrant
+        f"takes {quote(one.option)} at once"
+        if one.copies
+        else f"{'always' if one.is_forced else 'never'} takes {quote(one.option)}"
+        for one in job.steers
+        if not one.entrant
     ]
     table = f"with {pluralize(job.players, 'player')} ({list_in_words(dict.fromkeys(bot.label for bot in job.bots))})"
     return sentences(table, job.version and f"in version {job.version}", rules and f"when one {list_in_words(rules)}")

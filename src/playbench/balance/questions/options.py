@@ -38,6 +38,7 @@ QUESTION = "Is a card or option too strong, too weak or never chosen?"
 
 _ADVICE_PARTS = (0.16, 0.08)
 """The shares of the budget in which other values are tried for the worst faults."""
+_MAX_PEERS_NAMED = 3
 _COPIES_IN_WORDS = {1: "one", 2: "two", 3: "three"}
 
 
@@ -132,8 +133,9 @@ def _fault(measure: Measure, standing: Standing, verdict: str) -> str:
     else:
         having = "is dealt it" if option.is_dealt else f"takes {_COPIES_IN_WORDS[own.best]} at the first chance"
         reason = f"a player who {having} gains {measure.size_of(own.worth)} on one who goes without"
-    peers = list_in_words(one.option for one in standing.peers) if len(standing.peers) <= 3 else len(standing.peers)
-    those = f"Its peer, {peers}, is" if len(standing.peers) == 1 else f"Its peers ({peers}) are typically"
+    count, names = len(standing.peers), list_in_words(one.option for one in standing.peers)
+    few = f"Its peer, {names}, is" if count == 1 else f"Its peers ({names}) are typically"
+    those = few if count <= _MAX_PEERS_NAMED else f"Its {count} peers are typically"
     return sentences(
         f"{option.in_full} is too strong: {reason}. {those} worth {measure.size(standing.level)}.",
         own.is_shunned and "The bot has overlooked it.",
