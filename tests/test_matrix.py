@@ -16,6 +16,8 @@ from playbench.tables.service import TableService
 GAMES = sorted(bundled_games())
 BOTS = [bot for bot in [*GENERAL_BOTS, *PRESETS, "phase-space"] if bot != "selfplay"]
 """`selfplay` would first have to learn each game. It has tests of its own."""
+MUCH_LIKE_OTHERS = ("medium", "random-weighted")
+"""They run the same code as `easy` and `random`, so the slower tests leave them out."""
 ONLY_FOR = {"solver": {"costume"}, "tree": {"costume"}, "phase-space": {"golf"}}
 """These need a puzzle without luck, questions to ask, and a simulation of a continuous decision."""
 
@@ -59,7 +61,7 @@ def test_a_bot_that_does_not_apply_says_why(game, bot):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_check(game):
-    bots = [hasty(game, bot) for bot in BOTS if (game, bot) in CELLS]
+    bots = [hasty(game, bot) for bot in BOTS if (game, bot) in CELLS and bot not in MUCH_LIKE_OTHERS]
     checkup = playbench.check(
         game, 1, players=len(playbench.start(game).view()["players"]), bots=bots, params=SHORT.get(game)
     )
@@ -84,7 +86,7 @@ def site(tmp_path_factory):
         yield service, url
 
 
-@every_cell
+@pytest.mark.parametrize(("game", "bot"), [cell for cell in CELLS if cell[1] not in MUCH_LIKE_OTHERS])
 def test_a_live_table_with_a_coach(game, bot, site):
     """A person follows the bot's advice, until the same bot has moved in another seat."""
     service, url = site

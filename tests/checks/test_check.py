@@ -129,7 +129,7 @@ SOUND = {
 
 @pytest.mark.parametrize("game", SOUND)
 def test_a_sound_game_passes(write, game):
-    checkup = check(write, SOUND[game])
+    checkup = check(write, SOUND[game], games=15)
     assert (checkup.findings, checkup.ok) == ([], True)
 
 

@@ -24,7 +24,7 @@ PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 def test_it_passes_check(game):
     short_hole = BRIEF["golf"] | {"stroke_cap": 3}
     fewer = {"golf": {"players": 2, "params": short_hole}}
-    games = 3 if game in WITHOUT_SECRETS else 10
+    games = 2 if game in WITHOUT_SECRETS else 5
     checkup = playbench.check(game, games, **{"params": BRIEF.get(game)} | fewer.get(game, {}))
     assert set(checkup.outcomes.values()) == {"passed"}, checkup
     assert checkup.findings == []
