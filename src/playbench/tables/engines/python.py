@@ -121,7 +121,7 @@ class PythonEngine(Engine):
         return Advice(**self._call_for_table(table, self._bot_pool, request)[0])
 
     def judge(self, table: Table, line: list[Played], number: int) -> Judgement | None:
-        played, files = line[number], self._background.files(self.edition, len(table.seats))
+        played, files = line[number], self._background.usable_files(self.edition, len(table.seats))
         if not isinstance(played.move["pick"], int):
             return None
         request = {"do": "judge", "seat": played.seat, "pick": played.move["pick"], "bot": _JUDGE, "files": files}
