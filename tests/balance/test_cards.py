@@ -159,6 +159,18 @@ def test_a_bargain_is_too_strong_even_if_it_is_a_staple_or_the_dearest(name, car
     assert [one for one, verdict in verdicts_on(cards).items() if verdict == "too strong"] == [name]
 
 
+def test_a_shunned_card_is_too_weak_only_if_the_bot_wants_most_of_its_peers():
+    def verdict(uptake_of_peers):
+        def worth(name, loss, uptake):
+            first, none = Estimate(-loss, 0.01, 1000), Estimate(0, 0.01, 1000)
+            return Worth(Option("buy", name, {"name": name}), first, 1, {}, first, none, none, uptake, 0.2, 0, none, 0)
+
+        worths = [worth("Blank", 0.3, 0), *(worth(name, 0.02, uptake_of_peers) for name in "ABC")]
+        return Standing.of(worths[0], worths, 0.1).verdict(1)
+
+    assert (verdict(0.2), verdict(0)) == ("never chosen", "inconclusive")
+
+
 # The screen
 
 

@@ -39,6 +39,8 @@ class Standing:
     low_level: float
     """What having to take a poor peer of about its cost does, if that is a loss."""
     is_staple: bool
+    are_most_shunned: bool
+    """Whether the bot shuns most cards of its kind. Which of those comes off worst then depends on the bot."""
     limit: float
     """How far above its peers an option may be. A single copy may cost half as much more than one of theirs."""
 
@@ -62,12 +64,14 @@ class Standing:
         is_staple = not kin or is_top_staple or min(ratios, default=math.inf) <= _IN_PROPORTION
         distances = sorted(abs(_cost(one) - _cost(own)) for one in kin)[:_NEAREST]
         losses = [one.first_copy.value for one in kin if abs(_cost(one) - _cost(own)) <= distances[-1]]
+        are_most_shunned = 2 * sum(one.is_shunned for one in kin) > len(kin)
         return cls(
             own,
             peers,
             max(0.0, median(levels or [0])),
             min(0.0, float(np.quantile(losses or [0], _LOW_QUANTILE))),
             is_staple,
+            are_most_shunned,
             limit,
         )
 
@@ -112,7 +116,8 @@ class Standing:
         own, limit = self.own, self.limit
         if self.can_be_strong and _is_surely_over(self.excess.among(comparisons), limit):
             return STRONG
-        if self.can_be_weak and _is_surely_over(self.shortfall.among(comparisons), limit / 2):
+        is_judged_fairly = self.can_be_weak and not self.are_most_shunned
+        if is_judged_fairly and _is_surely_over(self.shortfall.among(comparisons), limit / 2):
             return WEAK if own.uptake > _HARDLY_EVER or own.option.is_dealt else UNCHOSEN
         if not self.can_be_strong and own.worth.value > limit and own.worth.low > 0:
             return NEEDED
