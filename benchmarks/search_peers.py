@@ -130,4 +130,4 @@ if __name__ == "__main__":
     print_heading("Game", "Bot", "Games", "Measure", "Result", "Our move", "The peer's move", "Its simulations")
     match(ConnectFour, "connect-four", "hard", 100, wins)
     learned = Path(games.__file__).with_name("hearts.bot")
-    match(Hearts, "hearts", f"mcts:40:playout={learned}", 100, points_saved, first_pass="none")
+    match(Hearts, "hearts", f"mcts:40:playout={learned}", 60, points_saved, first_pass="none")

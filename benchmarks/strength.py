@@ -32,7 +32,7 @@ class Trial(NamedTuple):
 
 TRIALS = {
     "pig": Trial("pig", "hold:20", 2000, 200, 300),
-    "no-thanks": Trial("no-thanks", "threshold", 200, 40, 24),
+    "no-thanks": Trial("no-thanks", "threshold", 200, 40, 100),
     "hearts": Trial("hearts", "default", 800, 120, 60),
     "deck-builder": Trial("deck-builder", "default", 300, 40, 24),
     "stowaway": Trial("stowaway", "default", 400, 200, 200),
