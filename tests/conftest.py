@@ -1,12 +1,16 @@
 import gc
 import os
 import signal
+import sys
 import textwrap
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from hypothesis import settings
 from support import need
+
+from playbench.loader.importing import forget_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -72,6 +76,14 @@ def _without_automatic_checks(request, monkeypatch):
     """They would add a third to the time of the tests that make a new game each. The other folders keep them."""
     if request.path.parent.name in UNCHECKED_FOLDERS:
         monkeypatch.setattr("playbench.checks.automatic._first_fault", lambda concern, job, find: None)
+
+
+@pytest.fixture(autouse=True)
+def _planted_as_imported(request):
+    """A test that names `planted.py` by its path has it imported anew, after which its first classes have no file."""
+    if isinstance(planted := getattr(request.module, "planted", None), ModuleType):
+        forget_files()
+        sys.modules["planted"] = planted
 
 
 @pytest.fixture

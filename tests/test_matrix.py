@@ -35,6 +35,7 @@ HASTY_IN = {"golf": dict.fromkeys(["phase-space", *PRESETS], ":samples=40"), "hi
 
 CELLS = [(game, bot) for game in GAMES for bot in BOTS if game in ONLY_FOR.get(bot, GAMES)]
 every_cell = pytest.mark.parametrize(("game", "bot"), CELLS)
+distinct_cells = pytest.mark.parametrize(("game", "bot"), [cell for cell in CELLS if cell[1] not in MUCH_LIKE_OTHERS])
 
 
 def hasty(game, bot):
@@ -69,7 +70,7 @@ def test_check(game):
     assert checkup.findings == []
 
 
-@every_cell
+@distinct_cells
 def test_watch(game, bot):
     changes = [f"--set={name}={value}" for name, value in SHORT.get(game, {}).items()]
     shown = command("watch", game, "--bots", hasty(game, bot), "--debug", *changes)
@@ -86,7 +87,7 @@ def site(tmp_path_factory):
         yield service, url
 
 
-@pytest.mark.parametrize(("game", "bot"), [cell for cell in CELLS if cell[1] not in MUCH_LIKE_OTHERS])
+@distinct_cells
 def test_a_live_table_with_a_coach(game, bot, site):
     """A person follows the bot's advice, until the same bot has moved in another seat."""
     service, url = site

@@ -44,7 +44,7 @@ def test_a_symmetric_game_raises_few_false_alarms(question, monkeypatch):
         alarms += finding.status == "problem" or any(cell["beats"] for row in rows for cell in row.values())
     print(f"{alarms} false alarms in {len(SEEDS)}")
     assert alarms <= 0.05 * len(SEEDS)
-    assert alarms or question is options  # which must pass both a screen and a retest, and so is stricter
+    assert alarms or question is not strategies  # the others must pass a second test too, and so are stricter
 
 
 def test_a_bot_that_learns_a_symmetric_game_raises_few_false_alarms_about_its_habits():

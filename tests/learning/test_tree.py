@@ -50,7 +50,7 @@ def nested(depth):
 
 def test_advice_asks_only_along_its_path_and_gives_that_as_the_reason():
     data = {"ask": "is_wet", "yes": {"ask": "is_cold", "yes": {"do": "bus", "purity": 0.75}, "no": 1}, "no": "walk"}
-    assert advice(data) == Suggestion("walk", 1.0, "is_wet? no -> walk")
+    assert advice(data) == Suggestion("walk", None, "is_wet? no -> walk")
     assert advice(data, "wet") == Suggestion("bus", 0.75, "is_wet? yes -> is_cold? yes -> bus")
 
 

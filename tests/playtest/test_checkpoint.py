@@ -50,7 +50,7 @@ def without_times(printed):
     [
         "run --games 4000",
         "report --games 200 --minutes 0.005",
-        "tune --vary edge=-2..2 --target fair-seats --games 700",
+        "tune --vary edge=-2..2 --target fair-seats --games 700 --bots random",
     ],
     ids=lambda line: line.split()[0],
 )

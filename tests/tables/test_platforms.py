@@ -40,7 +40,7 @@ def test_types_do_not_come_from_the_registry(site, monkeypatch, tmp_path):
 def test_a_worker_ends_with_its_server_though_its_parent_lives_on(kind):
     """This process stands for the launcher of a venv on Windows. It also keeps the worker's input open."""
     need(kind == "python" or shutil.which("node"), "Node")
-    command = python_engine._COMMAND if kind == "python" else npm_engine._program(Path.cwd, {}).child.command
+    command = python_engine.WORKER_COMMAND if kind == "python" else npm_engine._program(Path.cwd, {}).child.command
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
         subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], **pipes) as server,

@@ -92,7 +92,7 @@ class Tree:
             return _TreeSuggestion(
                 _random_choice(options, chance), 0.0, reason + _FALLBACK, _descent=(self._root, vocabulary, answers)
             )
-        purity = node.purity if node.rows else None
+        purity = None if node == Leaf(node.action) else node.purity  # a bare leaf is only a rule
         return _TreeSuggestion(choice, purity, reason, _descent=(self._root, vocabulary, answers))
 
     def check(self, game_class: type) -> None:
