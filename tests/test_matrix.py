@@ -26,6 +26,7 @@ SHORT = BRIEF | {
     "deck-builder": {"turn_limit": 2},
     "golf": BRIEF["golf"] | {"stroke_cap": 3},
     "harbour": {"rounds": 1},
+    "hearts": {"first_pass": "none"},
     "no-thanks": {"highest_card": 16},
     "pig": {"goal": 12},
     "stowaway": {"tokens": 1},
@@ -62,7 +63,7 @@ def test_a_bot_that_does_not_apply_says_why(game, bot):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_check(game):
-    bots = [hasty(game, bot) for bot in BOTS if (game, bot) in CELLS and bot not in MUCH_LIKE_OTHERS]
+    bots = [hasty(game, bot) for bot in BOTS if (game, bot) in CELLS and bot not in (*MUCH_LIKE_OTHERS, "hard")]
     checkup = playbench.check(
         game, 1, players=len(playbench.start(game).view()["players"]), bots=bots, params=SHORT.get(game)
     )

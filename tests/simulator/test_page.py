@@ -70,7 +70,7 @@ def scores(page):
 @pytest.mark.parametrize("game", sorted(bundled_games()))
 def test_every_bundled_game_can_be_watched(visit, game):
     changes = [("set", f"{name}={value}") for name, value in BRIEF.get(game, {}).items()]
-    quick = [("bot", "mcts:10")] * (game in ("harbour", "floodwatch"))
+    quick = [("bot", "mcts:4:horizon=10")] * (game not in ("golf", "costume", "hidden-rules", "tic-tac-toe"))
     page = visit(f"/simulator?{urlencode([('game', game), *changes, *quick])}")
     at_move(page, 0)
     for move in (1, 2):
