@@ -25,7 +25,7 @@ from playbench.core.declarations import SETTINGS, TRACKER_PREFIX, is_constant
 from playbench.core.player import Player
 from playbench.core.record import Record
 from playbench.core.serialize import label
-from playbench.core.view import all_attributes
+from playbench.core.view import attribute_items
 
 _MAX_WORD_LENGTH: Final = 24
 """A card's longer texts are its rules, which its name stands for."""
@@ -166,11 +166,6 @@ class ItemReader:
                 key = extend(self.hash(name), self.word(value))
                 total += extend(key >> 7, key ^ key >> 15)
         return extend(SIZE, total)
-
-
-def attribute_items(holder: object) -> list[tuple[str, Any]]:
-    """Return `all_attributes` as pairs. Native code has them in another order."""
-    return list(all_attributes(holder).items())
 
 
 def public_fields(item: Any) -> list[tuple[str, Any]]:

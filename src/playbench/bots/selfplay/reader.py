@@ -26,7 +26,6 @@ from playbench.bots.selfplay.facts import (
 from playbench.bots.selfplay.grids import Grid, add_lines
 from playbench.bots.selfplay.items import (
     ItemReader,
-    attribute_items,
     attribute_key,
     is_key,
     is_opaque,
@@ -42,6 +41,7 @@ from playbench.core.part import Part
 from playbench.core.player import Player
 from playbench.core.referee import MOVES_RECALLED
 from playbench.core.serialize import label
+from playbench.core.view import attribute_items
 
 MAX_ITEMS: Final = 400
 """Of a larger collection, only the size is read."""

@@ -153,7 +153,7 @@ def public_part(holder: Any) -> Any:
     return twin
 
 
-@replaces(view.attribute_items, items.attribute_items)
+@replaces(view.attribute_items)
 def attribute_items(holder: Any) -> Any:
     return c.attribute_items(holder)
 
