@@ -18,7 +18,7 @@ SLOW = ["strength", "selfplay_strength", "selfplay_planted", "selfplay_coverage"
 def quoted() -> dict[str, list[str]]:
     """The pages that quote each benchmark."""
     pages: dict[str, list[str]] = {}
-    for page in sorted(ROOT.glob("docs/*.md")):
+    for page in sorted(ROOT.glob("docs/**/*.md")):
         for name in dict.fromkeys(re.findall(r"python\s+benchmarks/(\w+)\.py", page.read_text(encoding="utf-8"))):
             pages.setdefault(name, []).append(f"docs/{page.name}")
     return pages

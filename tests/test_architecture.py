@@ -26,7 +26,7 @@ def test_only_core_and_parts_read_a_games_workings():
     assert reads == []
 
 
-@pytest.mark.parametrize(("page", "folder"), [("architecture.md", ""), ("compiler.md", "compiler")])
+@pytest.mark.parametrize(("page", "folder"), [("architecture.md", ""), ("developing/compiler.md", "compiler")])
 def test_the_files_and_classes_that_a_page_names_exist(page, folder):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     paths = re.findall(r"`([\w/]+(?:\.py|/))`", text)

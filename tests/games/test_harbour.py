@@ -36,7 +36,7 @@ def worth(job, place, games):
 
 @pytest.fixture
 def draft(write):
-    manual = (ROOT / "docs" / "harbour.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "games/harbour.md").read_text(encoding="utf-8")
     return write(re.search(r'title="places.csv"\n(.*?)```', manual, re.DOTALL)[1], "places.csv")
 
 

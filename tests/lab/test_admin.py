@@ -91,7 +91,7 @@ def test_the_starter_is_sound_has_an_assisted_condition_and_overwrites_nothing(l
     assert assistants == {"color": [None], "color-assisted": ["pseudo"], "order": [None]}
     assert found["errors"] == found["warnings"] == []
     for listed in Path("my study/trial-lists/main").glob("color*.csv"):
-        assert listed.read_text() in (ROOT / "docs" / "studies.md").read_text(encoding="utf-8")
+        assert listed.read_text() in (ROOT / "docs" / "hidden-rules/studies.md").read_text(encoding="utf-8")
     listed.write_text("mine")
     assert "exists already" in command("new", "my study", status=2)
     assert listed.read_text() == "mine"
@@ -147,7 +147,7 @@ def test_a_survey_may_have_the_shape_that_surveyjs_saves(lab):
 
 
 def test_the_manual_has_every_column_of_the_tidy_tables():
-    codebook = (ROOT / "docs" / "studies.md").read_text(encoding="utf-8").partition("\n## The data\n")[2]
+    codebook = (ROOT / "docs" / "hidden-rules/studies.md").read_text(encoding="utf-8").partition("\n## The data\n")[2]
     tables = ATTEMPT_COLUMNS, TIDY_EPISODE_COLUMNS, PARTICIPANT_COLUMNS
     for columns, part in zip(tables, codebook.split("| Columns of")[1:], strict=True):
         assert [column for column in columns.split(",") if f"`{column}`" not in part] == []

@@ -53,7 +53,9 @@ def proxied(write):
     subprocess.run(["openssl", *CERTIFICATE.split(), *keys], check=True, capture_output=True)
     address = f"127.0.0.1:{free_port()}"
     with Server("log", "--url", f"https://{address}", "--no-bundled", "--game", "pig") as server:
-        [block] = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs" / "production.md").read_text("utf-8"), re.DOTALL)
+        [block] = re.findall(
+            r"```nginx\n(.*?)```", (ROOT / "docs" / "hosting/production.md").read_text("utf-8"), re.DOTALL
+        )
         for public, local in {
             "listen 443": f"listen {address}",
             "/etc/ssl/games/": "",

@@ -39,7 +39,7 @@ HOLD_FORCED_MOVES = """() => {
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
-    manual = (ROOT / "docs" / "physics.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "design/physics.md").read_text(encoding="utf-8")
     (folder / "curling.py").write_text(re.search(r'title="curling.py"\n(.*?)```', manual, re.DOTALL)[1])
     games = [
         word for game in (folder / "curling.py", GAMES / "melds.py", GAMES / "fair.py") for word in ("--game", game)

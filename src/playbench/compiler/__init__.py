@@ -1,1 +1,1 @@
-"""Translates Python to C, and runs it. `docs/compiler.md` describes the design."""
+"""Translates Python to C, and runs it. `docs/developing/compiler.md` describes the design."""

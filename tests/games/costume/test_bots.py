@@ -208,7 +208,7 @@ def test_greedy_follows_the_evaluation_out():
 
 
 def test_the_manuals_command_gives_the_learned_tree(write):
-    manual = (ROOT / "docs" / "costume.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "games/costume.md").read_text(encoding="utf-8")
     [line] = [line for line in manual.splitlines() if line.startswith("playbench train")]
     done = command(*shlex.split(line)[1:])
     assert done.returncode == 0, done.stderr
