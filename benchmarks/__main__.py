@@ -1,6 +1,6 @@
-"""Every figure that the manual quotes: `python benchmarks`, or for some, `python benchmarks playouts search`.
+"""Every figure in the manual: `python benchmarks`, or for some, `python benchmarks playouts search`.
 
-The manual is the list. Each script that a page names is run, under a heading that names the page.
+`docs/figures.md` is the list. Each script that it names is run, and prints tables that can be pasted into that page.
 Those that learn or search many games run only when they are named, or with `--all`.
 """
 
@@ -15,27 +15,24 @@ ROOT = Path(__file__).resolve().parent.parent
 SLOW = ["strength", "selfplay_strength", "selfplay_planted", "selfplay_coverage", "report_planted"]
 
 
-def quoted() -> dict[str, list[str]]:
-    """The pages that quote each benchmark."""
-    pages: dict[str, list[str]] = {}
-    for page in sorted(ROOT.glob("docs/**/*.md")):
-        for name in dict.fromkeys(re.findall(r"python\s+benchmarks/(\w+)\.py", page.read_text(encoding="utf-8"))):
-            pages.setdefault(name, []).append(f"docs/{page.name}")
-    return pages
+def listed() -> list[str]:
+    """Return the benchmarks that the page of figures names, in its order."""
+    page = (ROOT / "docs" / "figures.md").read_text(encoding="utf-8")
+    return list(dict.fromkeys(re.findall(r"python\s+benchmarks/(\w+)\.py", page)))
 
 
 def main() -> str | None:
-    pages = quoted()
+    known = listed()
     parser = argparse.ArgumentParser("python benchmarks", description="Print the figures that the manual quotes.")
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"only these, of: {', '.join(pages)}")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"only these, of: {', '.join(known)}")
     parser.add_argument("--all", action="store_true", help=f"also the slow ones: {', '.join(SLOW)}")
     options = parser.parse_args()
-    names = options.names or [name for name in pages if options.all or name not in SLOW]
-    if unknown := [name for name in names if name not in pages]:
-        parser.error(f"there is no benchmark {unknown[0]!r}. There are: {', '.join(pages)}")
+    names = options.names or [name for name in known if options.all or name not in SLOW]
+    if unknown := [name for name in names if name not in known]:
+        parser.error(f"there is no benchmark {unknown[0]!r}. There are: {', '.join(known)}")
     failed = []
     for name in names:
-        print(f"\n## {name}, for {' and '.join(pages[name])}", flush=True)
+        print(f"\n## {name}", flush=True)
         began = time.monotonic()
         if subprocess.run([sys.executable, f"benchmarks/{name}.py"], cwd=ROOT, check=False).returncode:
             failed.append(name)

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from rates import playing
-from timing import medians, print_heading
+from timing import medians, print_heading, print_row, ratio
 
 import playbench
 from playbench.compiler.toolchain import find_compiler
@@ -61,7 +61,7 @@ def main() -> None:
             gap = verify(game, program, games)
             with playing(game, "random", native=True) as trial:
                 native, in_c = medians({"native": trial, "C": partial(rate_in_c, program, games)}).values()
-            print(f"| {game} | {native:,.0f} | {in_c:,.0f} | {in_c / native:.1f}x | {gap:.1f} |", flush=True)
+            print_row(game, native, in_c, ratio(in_c, native), gap)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import sys
 import time
 
 from distributed import LocalCluster
-from timing import print_heading
+from timing import percent, print_heading, print_row
 
 GAMES = 1_500_000
 ROUNDS = 3
@@ -31,4 +31,4 @@ if __name__ == "__main__":
     local, remote = map(statistics.median, zip(*rounds, strict=True))
     overhead = remote / local - 1
     print_heading("Run", "Seconds on two workers", "On two Dask workers", "Overhead")
-    print(f"| {GAMES:,} of No Thanks! | {local:.1f} | {remote:.1f} | {overhead:.1%} |")
+    print_row(f"{GAMES:,} of No Thanks!", local, remote, percent(overhead))

@@ -1,5 +1,7 @@
 """How often each bot finishes each level of the costume puzzle, and in how many moves. Prints a Markdown table."""
 
+from timing import percent, rounded
+
 import playbench
 from playbench.games.costume.level import load_level
 
@@ -19,8 +21,10 @@ def cell(level: str, bot: str) -> str:
     if result["failed"]:
         raise SystemExit(f"{bot} failed on {level}.")
     share = result["seats"][0]["win_share"]
-    finished = f"{100 * share:.3g}%"
-    return f"{finished}, {result['stats']['moves_to_finish']['mean']:.0f}" if share else finished
+    if not share:
+        return "0%"
+    moves = rounded(result["stats"]["moves_to_finish"]["mean"])
+    return f"{percent(share)}, {moves.removesuffix('.0')}"
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 from rates import playing
-from timing import medians, print_heading
+from timing import medians, print_heading, print_row, ratio
 from unannotated import write_unannotated
 
 import playbench
@@ -46,15 +46,15 @@ def print_speeds(games: dict[str, str]) -> None:
             with playing(game, native=False) as in_python, playing(game, native=True) as natively:
                 plain, native = medians({"plain": in_python, "native": natively}).values()
         ratios.append(native / plain)
-        print(f"| {name} | {plain:,.0f} | {native:,.0f} | {ratios[-1]:.1f}x | {build:.1f} |", flush=True)
-    print(f"| Median | | | {statistics.median(ratios):.1f}x | |")
+        print_row(name, plain, native, ratio(native, plain), build)
+    print_row("Median", "", "", ratio(statistics.median(ratios), 1), "")
 
 
 def print_search_builds(games: dict[str, str]) -> None:
     print_heading("Game", f"Seconds for a cold build with `{SEARCH}`")
     for name, game in games.items():
         with empty_cache():
-            print(f"| {name} | {seconds_to_first_game(game, SEARCH):.1f} |", flush=True)
+            print_row(name, seconds_to_first_game(game, SEARCH))
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from timing import print_heading
+from timing import percent, print_heading, print_row
 
 import playbench
 
@@ -45,15 +45,14 @@ def floodwatch() -> None:
     trials = [*(("default", storms, 1000) for storms in range(1, 6)), ("random", 3, 1000), ("mcts:12:horizon=4", 3, 40)]
     for bot, storms, games in trials:
         result = playbench.run("floodwatch", games, bots=bot, params={"storms": storms}, quiet=True)
-        print(f"| `{bot}` | {storms} | {games:,} | {result.seats[0].win_share:.0%} |", flush=True)
+        print_row(f"`{bot}`", storms, games, percent(result.seats[0].win_share))
 
 
 def strategies() -> None:
-    print_heading("Game", "Bots, taking turns in the seats", "The first wins, of 2,000", "Decisions")
+    print_heading("Game", "Bots, taking turns in the seats", "The first wins, of 2,000")
     for game, bots in MATCHES:
         result = playbench.run(game, 2000, bots=bots, players=len(bots), rotate=True, compile="never", quiet=True)
-        figures = f"{result.bots[0].win_share:.1%} | {result.stats['decisions'].mean:.0f}"
-        print(f"| {Path(game).name} | {', '.join(bots)} | {figures} |", flush=True)
+        print_row(Path(game).name, ", ".join(bots), percent(result.bots[0].win_share))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 import pymunk
-from timing import medians, print_heading, print_ratio
+from timing import medians, print_heading, print_ratio, print_row
 
 from playbench.games.golf import constants
 from playbench.games.golf.course import WALL, WEDGES, Hole
@@ -122,11 +122,10 @@ def against_walls() -> None:
     grounds = [maze(side, share) for side, share in MAZES]
     rates = medians({ground: partial(our_rate, ground) for ground in grounds})
     walls = {ground: len(ground.hole.find(WALL)) for ground in grounds}
-    print_heading("Map", "Wall tiles", "Ratio", "Nanoseconds a shot", "Ratio")
+    print_heading("Map", "Wall tiles", "Nanoseconds a shot")
     for ground in grounds:
-        side, count, first = ground.hole.width, walls[ground], grounds[0]
-        print(f"| {side} by {side} | {count:,} | {count / walls[first]:.1f}x", end=" ")
-        print(f"| {1e9 / rates[ground]:.0f} | {rates[first] / rates[ground]:.2f}x |")
+        side = ground.hole.width
+        print_row(f"{side} by {side}", walls[ground], 1e9 / rates[ground])
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from statistics import mean, stdev
 import matplotlib as mpl
 from golf_rounds import shots_taken
 from matplotlib.figure import Figure
+from timing import percent, print_row, rounded
 
 import playbench
 
@@ -34,15 +35,15 @@ def default_course() -> None:
         shots, penalties, under_cap, score = (stats[name] for name in ("shots", "penalties", "under_cap", "score"))
         if shots.count < ROUNDS:
             raise SystemExit(f"{bot} failed.")
-        print(f"| `{bot}` | {shots.mean:.1f} ± {margin(shots.deviation, ROUNDS):.1f}", end=" ")
-        print(f"| {penalties.mean:.1f} | {under_cap.mean:.1%} | {score.mean:.1f} |", flush=True)
+        within = f"{rounded(shots.mean)} ± {margin(shots.deviation, ROUNDS):.1f}"
+        print_row(f"`{bot}`", within, f"{penalties.mean:.1f}", percent(under_cap.mean), score.mean)
 
 
 def held_out_courses() -> None:
     courses = [[f"random:{seed}"] * HELD_OUT_ROUNDS for seed in HELD_OUT]
     savings = [mean(shots_taken("aim", rounds)) - mean(shots_taken("phase-space", rounds)) for rounds in courses]
     print(f"\nphase-space beats aim on {sum(saving > 0 for saving in savings)} of {len(savings)} generated courses,")
-    print(f"by {min(savings):.1f} to {max(savings):.1f} shots, and {mean(savings):.1f} on average.\n", flush=True)
+    print(f"by {rounded(min(savings))} to {rounded(max(savings))} shots, and {rounded(mean(savings))} on average.\n")
 
 
 def budgets() -> None:
@@ -54,7 +55,7 @@ def budgets() -> None:
         runs = [shots_taken(f"phase-space:{budget}{arguments}", ["undercroft"] * BUDGET_ROUNDS) for budget in BUDGETS]
         means, margins = [mean(shots) for shots in runs], [margin(stdev(shots), len(shots)) for shots in runs]
         axes.errorbar(BUDGETS, means, margins, color=colour, marker="o", markersize=4, label=f"phase-space{arguments}")
-        print(f"| `phase-space{arguments}` | {' | '.join(f'{shots:.1f}' for shots in means)} |", flush=True)
+        print_row(f"`phase-space{arguments}`", *means)
     axes.set(xscale="log", xlabel="Samples for each stroke", ylabel="Shots on the default course")
     axes.set_xticks(BUDGETS, [f"{budget:,}" for budget in BUDGETS])
     axes.minorticks_off()

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from timing import percent
+
 import playbench
 from playbench.bots.selfplay.learned import LearnedBot
 from playbench.core.chance import Chance, game_key
@@ -136,8 +138,4 @@ def remarks(*parts: Learning | Result) -> str:
 
 
 def format_share(share: float, interval: tuple[float, float]) -> str:
-    return f"{share:.1%} ({interval[0]:.1%} to {interval[1]:.1%})"
-
-
-def print_row(*cells: object) -> None:
-    print(f"| {' | '.join(' '.join(str(cell).split()) for cell in cells)} |", flush=True)
+    return f"{percent(share)} ({percent(interval[0])[:-1]}\N{EN DASH}{percent(interval[1])[:-1]})"

@@ -1,7 +1,8 @@
 """The learner's mean errors on each bundled hidden rule. Prints a Markdown table."""
 
+from timing import print_row
+
 import playbench
-from playbench.hidden_rules import load_rules
 from playbench.hidden_rules.loading import bundled_rules
 
 GAMES = 100
@@ -14,11 +15,9 @@ def errors(rule: str, feedback: str) -> list[float]:
 
 
 def main() -> None:
-    print("| Rule | What it is | Errors | On board 5 | Errors, free feedback |\n|---|---|---|---|---|")
+    print("| Rule | Errors | On board 5 | Errors, free feedback |\n|---|---|---|---|")
     for total, last, rule in sorted((*errors(rule, "fixed"), rule) for rule in bundled_rules()):
-        print(
-            f"| `{rule}` | {load_rules(rule).description} | {total:.1f} | {last:.1f} | {errors(rule, 'free')[0]:.1f} |"
-        )
+        print_row(f"`{rule}`", total, f"{last:.1f}", errors(rule, "free")[0])
 
 
 if __name__ == "__main__":

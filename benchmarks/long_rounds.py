@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from timing import print_heading
+from timing import print_heading, print_row, ratio, rounded
 
 import playbench
 from playbench.envs import gymnasium_env, pettingzoo_env
@@ -89,7 +89,7 @@ def compare(what: str, begin: Callable[[str], Move], game: str) -> None:
             move()
             seconds[count].append(time.perf_counter() - began)
     early, late = (1000 * statistics.median(times) for times in seconds.values())
-    print(f"| {what} | {early:.2f} ms | {late:.2f} ms | {late / early:.2f}x |", flush=True)
+    print_row(what, f"{rounded(early)} ms", f"{rounded(late)} ms", ratio(late, early))
 
 
 def main() -> None:

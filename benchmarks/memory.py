@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import psutil
-from timing import print_heading
+from timing import print_heading, print_row, rounded
 
 # The worst case for the tally: every game gives numbers that no other game gave.
 NOISY = """
@@ -46,7 +46,7 @@ def print_peaks(name: str, game: str, sizes: list[int]) -> None:
     peak_megabytes(game, 1)  # compiles the rules
     for games in sizes:
         main, worker = peak_megabytes(game, games)
-        print(f"| {name} | {games:,} | {main:.0f} | {worker:.0f} |", flush=True)
+        print_row(name, games, rounded(main), rounded(worker))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from timing import print_heading
+from timing import percent, print_heading, print_row, rounded
 
 from playbench.core.chance import Chance
 from playbench.core.redeal import redeal
@@ -52,11 +52,8 @@ class Count:
     def print(self, name: str) -> None:
         count = self.positions * DEALS_A_POSITION
         first, later = (1000 * seconds / self.positions for seconds in (self.first_seconds, self.later_seconds))
-        print(
-            f"| {name} | {count:,} | {self.impossible} | {self.impossible_from_parts / count:.0%} "
-            f"| {first:.1f} ms | {later:.1f} ms |",
-            flush=True,
-        )
+        from_parts = percent(self.impossible_from_parts / count)
+        print_row(name, count, self.impossible, from_parts, f"{rounded(first)} ms", f"{rounded(later)} ms")
 
 
 def hearts() -> Count:
@@ -100,7 +97,7 @@ def whist() -> None:
             chance = Chance(len(printed))
             exact = Counter(chance.pick(odds) for _ in range(REDEALS))
             ours, by_chance = (redealing.distance(counts, odds) for counts in (found, exact))
-            print(f"| {len(odds)} | {len(found.keys() - odds.keys())} | {ours:.3f} | {by_chance:.3f} |", flush=True)
+            print_row(len(odds), len(found.keys() - odds.keys()), rounded(ours), rounded(by_chance))
             printed.append(odds)
         return True
 

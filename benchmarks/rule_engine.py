@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from timing import medians, print_heading, print_ratio
+from timing import medians, print_heading, print_ratio, rounded
 
 from playbench.envs import hidden_rules_vector_env
 from playbench.hidden_rules import load_boards, load_rules, simulate
@@ -83,7 +83,7 @@ def main() -> None:
             for name, rate in medians(trials).items():
                 print_ratio(f"`{name}`, attempts through the pipe, {how}", rate, "Java", JAVA_ATTEMPTS)
         [rate] = medians({"cw": partial(in_the_vector_environment, files["cw"])}).values()
-        print(f"\nThe vector environment makes {rate:,.0f} steps a CPU second, {ENVS:,} at a time.")
+        print(f"\nThe vector environment makes {rounded(rate)} steps a CPU second, {ENVS:,} at a time.")
 
 
 if __name__ == "__main__":

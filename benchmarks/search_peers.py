@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import pyspiel
-from learned_bots import play_here, print_row
+from learned_bots import play_here
 from timed_bots import TimedBot
-from timing import print_heading
+from timing import print_heading, print_row, rounded
 
 from playbench import games
 from playbench.core.game import shares_of
@@ -111,9 +111,9 @@ def match(kind: type[Table], game: str, bot: str, deals: int, measure, **params)
     one_way = [measure(finished, seat) for finished, seat in play_here(job, seats, deals)]
     other_way = [measure(finished, 1 - seat % 2) for finished, seat in play_here(job, seats[::-1], deals)]
     figures = [fmean(pair) for pair in zip(one_way, other_way, strict=True)]
-    result = f"{fmean(figures):.3g} ± {1.96 * stdev(figures) / deals**0.5:.2g}"
-    times = (f"{1000 * seconds:.1f} ms" for seconds in (table.mean_of_ours(), fmean(table.seconds)))
-    print_row(game, f"`{bot}`", 2 * deals, measure.__doc__, result, *times, table.simulations // len(table.seconds))
+    result = f"{rounded(fmean(figures))} ± {1.96 * stdev(figures) / deals**0.5:.2g}"
+    times = (f"{rounded(1000 * seconds)} ms" for seconds in (table.mean_of_ours(), fmean(table.seconds)))
+    print_row(game, f"`{bot}`", 2 * deals, measure.__doc__, result, *times, table.simulations / len(table.seconds))
 
 
 def wins(game, seat: int) -> float:

@@ -9,8 +9,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from learned_bots import Learner, format_share, make_parser, parse_with_names, print_row, remarks
-from timing import print_heading
+from learned_bots import Learner, format_share, make_parser, parse_with_names, remarks
+from timing import print_heading, print_row
 
 from playbench.core.errors import InputError
 from playbench.core.game import Game

@@ -29,11 +29,10 @@ from learned_bots import (
     make_parser,
     parse_with_names,
     play_here,
-    print_row,
     remarks,
 )
 from scipy.stats import binomtest
-from timing import print_heading
+from timing import print_heading, print_row
 
 from playbench.bots.steering import choose_among
 from playbench.core.game import winners_of

@@ -8,11 +8,11 @@ The library, which the `bench` extra brings, then learns for as many CPU seconds
 import argparse
 from importlib.util import find_spec
 
-from learned_bots import FRESH_SEED, Learner, format_share, make_parser, print_row, remarks
+from learned_bots import FRESH_SEED, Learner, format_share, make_parser, remarks
 from numba.core.registry import cpu_target
 from rates import cpu_seconds, playing
 from scipy.stats import binomtest
-from timing import medians, print_heading
+from timing import medians, print_heading, print_row, ratio, rounded
 
 import playbench
 from playbench.learning.selfplay.library import store
@@ -59,17 +59,14 @@ def time_learning(learner: Learner) -> tuple[int, float, list[str]]:
 def main() -> None:
     options = make_parser(__doc__, seeds=[1]).parse_args()
     has_library, baseline = find_spec("sb3_contrib") is not None, random_decisions_a_second(options)
-    print(
-        f"{describe_target()}\nThe baseline is random play, which learns nothing: {baseline:,.0f} decisions a second."
-    )
+    print(describe_target())
+    print(f"The baseline is random play, which learns nothing: {rounded(baseline)} decisions a second.")
     columns = "Learner", "Seed", "Decisions learned from", "CPU seconds", "A CPU second", "Of the baseline"
     print_heading(*columns, f"Wins against three of `{RIVAL}` (95% interval)", "Remarks")
 
     def print_learner(name: str, seed: int, decisions: int, seconds: float, wins: str, notes: str) -> None:
         rate = decisions / seconds
-        print_row(
-            name, seed, f"{decisions:,}", f"{seconds:.1f}", f"{rate:,.0f}", f"1/{baseline / rate:,.1f}", wins, notes
-        )
+        print_row(name, seed, rounded(decisions), seconds, rate, ratio(rate, baseline), wins, notes)
 
     for seed in options.seeds:
         learner = Learner(GAME, seed, options)

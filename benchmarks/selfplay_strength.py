@@ -16,10 +16,9 @@ from learned_bots import (
     format_share,
     make_parser,
     parse_with_names,
-    print_row,
     remarks,
 )
-from timing import print_heading
+from timing import percent, print_heading, print_row, rounded
 
 from playbench.loader.job import usable_strategies
 
@@ -28,31 +27,30 @@ class Contest(NamedTuple):
     game: str
     games: int
     """Against each rival."""
-    target: float
     rivals: tuple[str, ...] = ()
     """By default, all the game's strategies."""
 
 
 CONTESTS = {
-    "deck-builder": Contest("deck-builder", 8000, 0.6),
-    "hearts": Contest("hearts", 20_000, 0.28),
-    "no-thanks": Contest("no-thanks", 30_000, 0.28),
-    "harbour": Contest("harbour", 20_000, 0.28),
-    "drafting": Contest(DRAFTING, 6000, 1 / 4),
-    "engine-builder": Contest(ENGINE_BUILDER, 4500, 1 / 3),
-    "stowaway": Contest("stowaway", 20_000, 1 / 2),
-    "pig": Contest("pig", 50_000, 0.53, ("hold:20",)),
-    "connect-four": Contest("connect-four", 1000, 0.5, ("mcts:100:playout=random",)),
+    "deck-builder": Contest("deck-builder", 8000),
+    "hearts": Contest("hearts", 20_000),
+    "no-thanks": Contest("no-thanks", 30_000),
+    "harbour": Contest("harbour", 20_000),
+    "drafting": Contest(DRAFTING, 6000),
+    "engine-builder": Contest(ENGINE_BUILDER, 4500),
+    "stowaway": Contest("stowaway", 20_000),
+    "pig": Contest("pig", 50_000, ("hold:20",)),
+    "connect-four": Contest("connect-four", 1000, ("mcts:100:playout=random",)),
 }
 FLOODWATCH, FLOODWATCH_GAMES = "floodwatch", 10_000
-KUHN_POKER, MAX_CHIPS_LOST = "kuhn-poker", 0.03
+KUHN_POKER = "kuhn-poker"
 NAMES = [*CONTESTS, FLOODWATCH, KUHN_POKER]
 
 
 class Figure(NamedTuple):
     value: float
-    target: float
     rival: str
+    even: str
 
 
 def play_contest(name: str, learner: Learner) -> Figure:
@@ -62,7 +60,7 @@ def play_contest(name: str, learner: Learner) -> Figure:
         own, cost = result.bots[0], "" if figures else learning.cost
         share = format_share(own.win_share, own.interval)
         print_row(name, learner.seed, rival, f"{result.games:,}", share, cost, remarks(learning, result))
-        figures.append(Figure(own.win_share, contest.target, rival))
+        figures.append(Figure(own.win_share, f"`{rival}`", percent(1 / len(result.seats))))
     return min(figures)
 
 
@@ -73,7 +71,7 @@ def play_floodwatch(learner: Learner) -> Figure:
     beside = f"beside default's {format_share(written.win_share, written.interval)}"
     share, notes = format_share(own.win_share, own.interval), remarks(learning, *results)
     print_row(FLOODWATCH, learner.seed, beside, f"{results[0].games:,}", share, learning.cost, notes)
-    return Figure(own.win_share, written.win_share, "beside default")
+    return Figure(own.win_share, "The rules", f"`default` wins {percent(written.win_share)}")
 
 
 def play_kuhn_poker(learner: Learner) -> Figure:
@@ -81,17 +79,16 @@ def play_kuhn_poker(learner: Learner) -> Figure:
     learning, rival = learner.learn(), "a best response"
     loss = loss_to_best_response(policy_of(learner.job(), network_odds))
     print_row(KUHN_POKER, learner.seed, rival, "exact", f"loses {loss:.4f} a hand", learning.cost, remarks(learning))
-    return Figure(loss, MAX_CHIPS_LOST, rival)
+    return Figure(loss, "A best response, in chips lost a hand", "0")
 
 
 def print_medians(figures: dict[str, list[Figure]]) -> None:
-    print_heading("Game", "Against", "Each seed", "Median", "Target", "Met")
+    print_heading("Game", "Against", "Wins", "Range over the seeds", "Even")
     for name, by_seed in figures.items():
-        values, targets, rivals = zip(*by_seed, strict=True)
-        median, target = statistics.median(values), statistics.median(targets)
-        show, is_met = ("{:.4f}".format, median < target) if name == KUHN_POKER else ("{:.1%}".format, median >= target)
-        each = ", ".join(map(show, values))
-        print_row(name, ", ".join(dict.fromkeys(rivals)), each, show(median), show(target), "yes" if is_met else "no")
+        values, rivals, evens = zip(*by_seed, strict=True)
+        show = rounded if name == KUHN_POKER else percent
+        spread = f"{show(min(values))} to {show(max(values))}"
+        print_row(name, ", ".join(dict.fromkeys(rivals)), show(statistics.median(values)), spread, evens[0])
 
 
 def main() -> None:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kuhn_best_response import Interviewer, loss_to_best_response
-from learned_bots import DRAFTING, ENGINE_BUILDER, FULL_GAMES, format_share, parse_with_names, play_here, print_row
+from learned_bots import DRAFTING, ENGINE_BUILDER, FULL_GAMES, format_share, parse_with_names, play_here
 from timed_bots import TimedBot
-from timing import print_heading
+from timing import print_heading, print_row, rounded
 
 import playbench
 from playbench import games as bundled
@@ -119,7 +119,7 @@ def slowest_move(game: str) -> str:
     bot = TimedBot(job, "hard")
     for _ in play_here(job, [bot, *job.lineup(0)[1:]], 1):
         pass
-    return f"{max(bot.seconds):.2f} s"
+    return f"{rounded(max(bot.seconds))} s"
 
 
 def exploitability(name: str) -> float:
@@ -148,7 +148,7 @@ def main() -> None:
         if "kuhn-poker" in benchmark.trials:
             print_heading("Bot at Kuhn poker", "Chips a hand lost to a best response")
             for name in ["hard", "nash"]:
-                print_row(f"`{name}`", f"{exploitability(name):.3f}")
+                print_row(f"`{name}`", rounded(exploitability(name)))
 
 
 if __name__ == "__main__":

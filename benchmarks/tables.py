@@ -16,7 +16,7 @@ from collections import deque
 from contextlib import contextmanager
 
 import psutil
-from timing import ROUNDS, print_heading, print_ratio
+from timing import ROUNDS, print_heading, print_ratio, print_row, ratio, rounded
 
 CLIENTS = 8
 MOVES_A_ROUND = 1000
@@ -156,8 +156,7 @@ async def throughput(players, bare, tables):
         theirs.append(await load(bare, lambda: bare.call("/moves", {"version": 1, "choice": "take"})))
     (rate, per_cpu, _), (bare_rate, bare_per_cpu, _) = middle(ours), middle(theirs)
     print_ratio(f"Moves a second, {tables:,} tables", rate, "bare route", bare_rate)
-    figures = f"{per_cpu:,.0f} | bare route | {bare_per_cpu:,.0f} | {per_cpu / bare_per_cpu:.2f}x"
-    print(f"| The same a CPU second, with the engine's | {figures} |")
+    print_ratio("The same a CPU second, with the engine's", per_cpu, "bare route", bare_per_cpu)
 
 
 async def beside_a_search(players, tables):
@@ -195,8 +194,7 @@ async def long_game(players):
 
 
 def print_cost(what, ours, baseline, theirs):
-    cells = [what, f"{ours:.2f} ms", baseline, f"{theirs:.2f} ms", f"{ours / theirs:.2f}x"]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    print_row(what, f"{rounded(ours)} ms", baseline, f"{rounded(theirs)} ms", ratio(ours, theirs))
 
 
 async def measure(server, bare):
