@@ -214,7 +214,11 @@ def bot(*, title: str = ..., icon: str = ..., oracle: bool = ...) -> Callable[[F
 def bot(code: Any = None, /, *, title: str = "", icon: str = "", oracle: bool = False) -> Any:
     """Declare a custom bot: a function written like a strategy, or a class with such a method `choose`.
 
-    Its docstring describes it, and `icon` is an emoji. An `oracle` sees every secret, and is labelled so.
+    Lists of bots show its `title`, its `icon`, which is an emoji, and its docstring. An `oracle` sees every secret, and
+    is labelled so.
+
+    A class gets the bot's arguments in `__init__`, and a new instance plays each game. It may have a classmethod
+    `verify(cls, game_class, **arguments)`, which raises `InputError` for a game or an argument that it cannot serve.
     """
     if code is None:
         return partial(bot, title=title, icon=icon, oracle=oracle)

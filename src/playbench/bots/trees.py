@@ -58,6 +58,7 @@ class Tree:
     """A decision tree. `data` is an action's name, or `{"ask": question, "yes": data, "no": data}`.
 
     An action is the name of one of the game's goals, or else an option's label. Case does not matter.
+    `str(tree)` is an outline.
     """
 
     def __init__(self, data: Any, *, _source: str = "The tree") -> None:
@@ -77,7 +78,11 @@ class Tree:
         return format_tree(self._root)
 
     def advise(self, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
-        """Follow the game's answers to a leaf. If its action is not on offer, choose at random, with no confidence."""
+        """Return the tree's choice. Only the questions on the way to its leaf are asked.
+
+        The reason is that way, and the confidence is the leaf's purity, if it has one. If the leaf's action is not on
+        offer, the choice is random, the confidence is 0, and the reason says so.
+        """
         vocabulary = self._vocabulary(type(game))
         node, path, answers = self._root, "", []
         while isinstance(node, Branch):
@@ -96,7 +101,10 @@ class Tree:
         return _TreeSuggestion(choice, purity, reason, _descent=(self._root, vocabulary, answers))
 
     def check(self, game_class: type) -> None:
-        """Raise InputError if the game lacks one of the tree's questions or actions."""
+        """Raise `InputError` if the game lacks one of the tree's questions or actions.
+
+        Call this in your tests, since `advise` checks only the questions.
+        """
         vocabulary = self._vocabulary(game_class)
         actions = dict.fromkeys(node.action for node in walk(self._root) if isinstance(node, Leaf))
         doubtful = [action for action in actions if action not in self._saved.options]

@@ -12,7 +12,7 @@ from playbench.cli.exit_status import DONE, reporting_errors
 from playbench.core.errors import InputError
 from playbench.outputs import FileSeries, require_replaceable, write_file
 
-app = typer.Typer(help="Look into a golf course and its bots.", no_args_is_help=True)
+app = typer.Typer(help="Check and draw golf courses, and see how a bot aims.", no_args_is_help=True)
 
 
 @app.command("course")
@@ -22,7 +22,10 @@ def course(
         str, Argument(metavar="COURSE", help="A bundled course's name, a course file, or random:SEED.")
     ] = "undercroft",
     out: Annotated[
-        Path | None, Option(metavar="FILE.svg", help="Draw all its holes there instead.", show_default=False)
+        Path | None,
+        Option(
+            metavar="FILE.svg", help="Draw all its holes in this file, in place of printing it.", show_default=False
+        ),
     ] = None,
     overwrite: common.Overwrite = False,
 ) -> int:
@@ -56,7 +59,10 @@ def shots(
     changes: common.Changes = None,
     overwrite: common.Overwrite = False,
 ) -> int:
-    """Have a bot play a hole. For each stroke, draw its phase space, and the hole with the balls that it imagined."""
+    """Have a bot play one hole, and save two pictures of each stroke.
+
+    One picture shows the score of every angle and power. The other shows where the bot's imagined balls came to rest.
+    """
     from playbench.cli.golf_shots import trace_shots
     from playbench.loader.job import make_job
     from playbench.playtest.replay import PICTURE

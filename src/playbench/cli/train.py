@@ -21,9 +21,19 @@ def train(
     files: Annotated[
         list[str] | None, Argument(metavar="[FILE]..", help="Recordings from play --record, or folders of them.")
     ] = None,
-    from_bot: Annotated[str | None, Option(metavar="BOT", help="Learn by watching this bot instead.")] = None,
+    from_bot: Annotated[
+        str | None,
+        Option(
+            metavar="BOT",
+            help="Learn by watching this bot in every seat, in place of recordings. A failed game ends the training.",
+        ),
+    ] = None,
     games: Annotated[
-        int | None, Option(metavar="N", help=f"How many games to watch of each setting. {_DEFAULT_GAMES} unless given.")
+        int | None,
+        Option(
+            metavar="N",
+            help=f"How many games of each setting to watch, up to a million moves. Unless given, {_DEFAULT_GAMES}.",
+        ),
     ] = None,
     players: common.Players = None,
     seed: common.Seed = 1,

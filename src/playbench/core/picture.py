@@ -47,7 +47,10 @@ class Picture:
     """
 
     def __init__(self, width: float, height: float, *, title: object = "", background: str = PAPER) -> None:
-        self.width, self.height = width, height
+        self.width = width
+        """How wide the picture is, in the units of its coordinates."""
+        self.height = height
+        """How high the picture is, in the same units."""
         across, down = length("width", width), length("height", height)
         self._lines = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {across} {down}" '

@@ -8,7 +8,7 @@ from playbench.envs.agents import SeatsAsAgents
 
 
 class AecEnv(SeatsAsAgents, AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
-    """A game as a PettingZoo AEC environment. `pettingzoo_env` makes one."""
+    """A game with PettingZoo's usual AEC interface. `pettingzoo_env` makes one."""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._core.reset(seed)

@@ -27,8 +27,10 @@ class SeatsAsAgents:
         self.agents: list[str] = []
         self.action_spaces = {agent: self._core.actions.space() for agent in self._seats}
         self.observation_spaces = {agent: self._new_observation_space() for agent in self._seats}
-        self.action_names = self._core.actions.names
-        self.feature_names = self._core.observations.names
+        self.action_names: list[str] = self._core.actions.names
+        """What each action means, such as `square: b2`."""
+        self.feature_names: list[str] = self._core.observations.names
+        """What each entry of an observation holds, such as `table.at_stake`."""
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
@@ -37,7 +39,7 @@ class SeatsAsAgents:
         return self.observation_spaces[agent]
 
     def close(self) -> None:
-        """Do nothing. PettingZoo wants this method of every environment that renders."""
+        """Do nothing, as there is nothing to release. PettingZoo requires this method."""
 
     def _require_game(self) -> None:
         if not self.agents:

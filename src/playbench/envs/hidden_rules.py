@@ -131,7 +131,7 @@ class _Boards:
 
 
 class HiddenRulesEnv(gymnasium.Env[Array, Any]):
-    """One board at a time. `hidden_rules_env` makes one."""
+    """The Game of Hidden Rules with Gymnasium's usual interface, one board at a time. `hidden_rules_env` makes one."""
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}
 
@@ -143,7 +143,10 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
         self._generator: np.random.Generator | None = None
         self.render_mode = render_mode
         self.action_space, self.observation_space = self._boards.actions, self._boards.table.space()
-        self.columns, self.features = self._boards.table.columns, self._boards.table.features
+        self.columns: list[str] = self._boards.table.columns
+        """The name of each column of an observation."""
+        self.features = self._boards.table.features
+        """The values of each property of the pieces. Its column holds a position among them, from 1, or else 0."""
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
@@ -163,7 +166,7 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
         return observations[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
 
     def action_masks(self) -> Array:
-        """Return the mask, under the name that sb3-contrib's maskable learners look for."""
+        """Return which actions are worth a try. The maskable learners of sb3-contrib call this."""
         return np.asarray(self._boards.table.observe()[1][0], np.bool_)
 
     def render(self) -> Any:
@@ -175,7 +178,7 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
 
 
 class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
-    """Many boards in step. `hidden_rules_vector_env` makes one."""
+    """Many boards in step, with Gymnasium's usual vector interface. `hidden_rules_vector_env` makes one."""
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -184,11 +187,15 @@ class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
         self._has_ended: Array | None = None
         self._generator: np.random.Generator | None = None
         self.num_envs = len(batch.states)
-        self.is_tuned = batch.is_tuned
+        self.is_tuned: bool = batch.is_tuned
+        """Whether the fast kernel plays. If not, the interpreter does, with the same results."""
         self.single_action_space, self.single_observation_space = boards.actions, boards.table.space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self.columns, self.features = boards.table.columns, boards.table.features
+        self.columns: list[str] = boards.table.columns
+        """The name of each column of an observation."""
+        self.features = boards.table.features
+        """The values of each property of the pieces. Its column holds a position among them, from 1, or else 0."""
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         """Deal new boards. Environment i plays the boards of `seed + i`."""
@@ -226,7 +233,11 @@ def hidden_rules_env(
     max_steps: int = _DEFAULT_STEPS,
     render_mode: str | None = None,
 ) -> HiddenRulesEnv:
-    """Return an environment whose episode is one board under `rule`, a file or a bundled rule."""
+    """Return a Gymnasium environment whose episode is one board under `rule`, which is a file or a bundled rule.
+
+    `pieces`, `boards` and `feedback` are the parameters of the game `hidden-rules`. An episode is truncated after
+    `max_steps` steps. The action `4 * piece + bucket` moves a piece, and each error has a reward of -1.
+    """
     batch = InterpretedBatch(load_rules(rule), load_boards(boards, pieces), 1, _is_free(feedback))
     return HiddenRulesEnv(batch, max_steps, render_mode)
 
@@ -240,7 +251,10 @@ def hidden_rules_vector_env(
     feedback: str = "fixed",
     max_steps: int = _DEFAULT_STEPS,
 ) -> HiddenRulesVectorEnv:
-    """Return so many of `hidden_rules_env` in step, played by the kernel if the rule and the boards fit it."""
+    """Return a vector environment of `num_envs` boards, each as in `hidden_rules_env`.
+
+    A board is dealt anew on the step after it ends.
+    """
     if not isinstance(num_envs, int) or not 1 <= num_envs <= _MAX_ENVS:
         raise InputError(f"num_envs must be a whole number from 1 to {_MAX_ENVS:,}, not {num_envs!r}.")
     batch = new_batch(load_rules(rule), load_boards(boards, pieces), num_envs, _is_free(feedback))

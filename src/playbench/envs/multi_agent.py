@@ -29,7 +29,7 @@ def pettingzoo_env(
 ) -> "AecEnv":
     """Return `game` as a PettingZoo AEC environment, with the agents `player_0`, `player_1` and so on.
 
-    Its actions and features are those of `gymnasium_env`. The manual's page on training has the rest.
+    The arguments, actions and observations are those of `gymnasium_env`.
     """
     with _needing_pettingzoo("pettingzoo_env"):
         from playbench.envs.aec import AecEnv
@@ -52,7 +52,7 @@ def pettingzoo_parallel_env(
 ) -> "SimultaneousEnv":
     """Return a game whose players all move together as a PettingZoo parallel environment. Any other is refused.
 
-    Its agents, actions and features are those of `pettingzoo_env`.
+    The arguments, agents, actions and observations are those of `pettingzoo_env`.
     """
     with _needing_pettingzoo("pettingzoo_parallel_env"):
         from playbench.envs.parallel import SimultaneousEnv

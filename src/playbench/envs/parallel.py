@@ -15,7 +15,7 @@ ByAgent = dict[str, Any]
 
 
 class SimultaneousEnv(SeatsAsAgents, ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no types
-    """A game as a PettingZoo parallel environment. `pettingzoo_parallel_env` makes one."""
+    """A game with PettingZoo's usual parallel interface. `pettingzoo_parallel_env` makes one."""
 
     def __init__(self, job: Job, settings: EnvSettings) -> None:
         super().__init__(job, settings)

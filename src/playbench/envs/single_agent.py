@@ -19,7 +19,7 @@ Observation = NDArray[np.float32]
 
 
 class OneSeatEnv(gymnasium.Env[Observation, Any]):
-    """A game as a Gymnasium environment. `gymnasium_env` makes one."""
+    """A game with Gymnasium's usual interface. `gymnasium_env` makes one."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}
 
@@ -34,8 +34,10 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         self.render_mode = settings.render_mode
         self.action_space = self._core.actions.space()
         self.observation_space = self._core.observations.space()
-        self.action_names = self._core.actions.names
-        self.feature_names = self._core.observations.names
+        self.action_names: list[str] = self._core.actions.names
+        """What each action means, such as `square: b2`."""
+        self.feature_names: list[str] = self._core.observations.names
+        """What each entry of an observation holds, such as `table.at_stake`."""
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -59,7 +61,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         return core.observe(seat), core.collect(seat), core.terminated, core.truncated, core.info(seat)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Return the mask, under the name that sb3-contrib's maskable learners look for."""
+        """Return which actions are legal. The maskable learners of sb3-contrib call this."""
         return self._core.mask(self._seat).astype(np.bool_)
 
     def render(self) -> Any:
@@ -91,9 +93,21 @@ def gymnasium_env(
     probe: int = DEFAULT_DECISIONS,
     render_mode: str | None = None,
 ) -> OneSeatEnv:
-    """Return `game` as a Gymnasium environment. The learner holds `seat`, or with None each seat in turn.
+    """Return `game` as a Gymnasium environment, in which a learner holds one seat and bots hold the others.
 
-    `bots` names one bot for all the other seats, or one for each. The manual's page on training has the rest.
+    - `game`, `players`, `params` and `data` are as for `playbench.start`.
+    - `seat` is the learner's seat. With None, the learner moves one seat on with each game.
+    - `bots` names one bot for all the other seats, or one for each, as `--bots` does. By default the game's usual bot
+      plays. The bots see only what their seats see.
+    - `reward` is "win" for the seat's share of the win, at the end. It is "score" for each change of the seat's own
+      score, negated if the lowest score wins.
+    - `illegal_reward` is the reward for a masked-out action, which ends the game. By default it is -1, and with
+      `reward="score"` it is lower by twice the most that a seat lost in a probed game.
+    - `history` is how many of the last moves and announcements are observed.
+    - `probe` is how many decisions of random play are looked at to find the spaces.
+    - `max_options` is the number of actions that are kept for options without an action of their own. By default,
+      probing decides.
+    - `render_mode` may be "ansi". Then `render()` returns the table as text, as the acting seat sees it.
     """
     settings = EnvSettings(reward, illegal_reward, history, max_options, probe, render_mode)
     wanted = parse_bots(bots)

@@ -36,27 +36,30 @@ _GIVEN: Final = ("game", "me", "options", "chance")
 
 @dataclass(frozen=True)
 class PhaseSpace:
-    """One continuous decision as it stands now: where to look for a good point, and how good any point is."""
+    """A continuous decision, described for the bot `phase-space`: how good any point is, and where to look."""
 
     score: Callable[..., Any]
-    """Simulates a batch. It gets an array for each range, by name, and returns a score for each point: high is good."""
+    """A function that gets an array for each range, by name, and returns each point's finite score. High is good."""
     distributions: Mapping[str, Distribution] = field(default_factory=dict)
-    """What to sample each range from: `normal`, `triangular`, or the `ppf` of one of SciPy's. Evenly, if not given."""
+    """By range, a quantile function to sample from, such as `normal` or SciPy's `ppf`. The default is uniform."""
     _: KW_ONLY
     batches: bool = True
     """Whether `score` takes arrays. If not, it gets one point at a time, as plain numbers, and returns its score."""
     wraps: Collection[str] = ()
-    """The ranges whose ends meet, as an angle's do."""
+    """The ranges whose ends meet, as an angle's do. In the others, a sample beyond an end moves to that end."""
     tremor: Mapping[str, float] = field(default_factory=dict)
-    """The standard deviation of a hand whose `noise` is 1. A hundredth of the range, if not given."""
+    """By range, the standard deviation of a hand whose `noise` is 1. The default is a hundredth of the range."""
     foul: float | None = None
     """The exact score of a disaster, such as out of bounds. Plots show it in black."""
     jackpot: float | None = None
     """The lowest score of a triumph, such as holing out. Plots show it in pink."""
     describe: Callable[..., str] | None = None
-    """Says in a sentence what comes of one point. It gets a number for each range, by name."""
+    """A function that gets a number for each range, and says what comes of that point. This opens the bot's reason."""
     reliability: Callable[..., float] | None = None
-    """Gives the probability that a point does as well as `score` says, if that omits something. See `describe`."""
+    """A function that gets a number for each range, and returns the chance that this point does as `score` says.
+
+    Give one if `score` leaves something out. The bot's confidence is multiplied by it.
+    """
     legend: str = ""
     """What a score means, in a sentence that goes under the plot."""
 
@@ -64,7 +67,8 @@ class PhaseSpace:
     def of(game_class: type, decision: str) -> Callable[[F], F]:
         """Declare `function(game, me, ...)`, which returns the `PhaseSpace` of the decision named.
 
-        It is written like a strategy, and its further parameters become arguments of the bot.
+        The function is written like a strategy, and its further parameters become arguments of the bot. A parameter
+        with the name of one of the bot's own arguments, such as `skill`, gets that argument's value.
         """
         if not isinstance(game_class, type) or not isinstance(decision, str) or not decision:
             raise RulesError("Name the game and the decision, as in @PhaseSpace.of(Golf, 'shot').")
@@ -105,7 +109,8 @@ class PhaseSpace:
     ) -> Suggestion:
         """Return the point that the bot would play, for a program that has no `Game`.
 
-        Without a `seed`, each call differs.
+        `ranges` has the lowest and the highest value of each number. `skill`, `samples` and `seconds` are the
+        arguments of the bot. Without a `seed`, each call differs.
         """
         from playbench.bots.phase_space.search import PhaseSpaceSearch
 
