@@ -1,4 +1,4 @@
-"""The Game of Hidden Rules: a random player on the kernel and through the pipe, against the Java engine's figures.
+"""The Game of Hidden Rules: a random player on the kernel and through the pipe, against the Rule Game server.
 
 Give it a lab's data folder to use the files in `rules/FDCL/basic/`. Without one, it writes rules that mean the same.
 """
@@ -77,11 +77,11 @@ def main() -> None:
         on_the_kernel(files["cw"])  # numba compiles it, or loads it
         print_heading("Playbench", "A second", "Baseline", "A second", "Ratio")
         for name, rate in medians({name: partial(on_the_kernel, file) for name, file in files.items()}).items():
-            print_ratio(f"`{name}`, episodes on the kernel", rate, "Java", JAVA_EPISODES)
+            print_ratio(f"`{name}`, episodes on the kernel", rate, "Rule Game server", JAVA_EPISODES)
         for how, by_the_clock in ("by the clock", True), ("by CPU time", False):
             trials = {name: partial(through_the_pipe, file, by_the_clock) for name, file in files.items()}
             for name, rate in medians(trials).items():
-                print_ratio(f"`{name}`, attempts through the pipe, {how}", rate, "Java", JAVA_ATTEMPTS)
+                print_ratio(f"`{name}`, attempts through the pipe, {how}", rate, "Rule Game server", JAVA_ATTEMPTS)
         [rate] = medians({"cw": partial(in_the_vector_environment, files["cw"])}).values()
         print(f"\nThe vector environment makes {rounded(rate)} steps a CPU second, {ENVS:,} at a time.")
 

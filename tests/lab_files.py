@@ -1,4 +1,4 @@
-"""The lab's own files and the reference engine's recorded play, which lie beside the checkout if anywhere."""
+"""A lab's own files and the Rule Game server's recorded play, which lie beside the checkout if anywhere."""
 
 import gzip
 import json

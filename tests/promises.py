@@ -130,7 +130,7 @@ def games_and_bots():
 
 
 def routes(host, lab):
-    """The table API as OpenAPI has it, and the addresses of pages, WebSockets and the labs' routes."""
+    """The table API as OpenAPI has it, and the addresses of pages, WebSockets and the Rule Game client's routes."""
     app = make_app(host, lab, is_private=True)
     described = app.openapi()
     for path, methods in described["paths"].items():

@@ -1,4 +1,4 @@
-"""Playing a recording of the labs' own server against ours, with its boards and its bots' choices."""
+"""Playing a recording of the Rule Game server against ours, with its boards and its bots' choices."""
 
 import json
 import re

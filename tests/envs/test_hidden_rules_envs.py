@@ -17,7 +17,7 @@ def test_gymnasium_accepts_it():
 
 def test_an_observation_is_what_a_person_sees(write):
     env = hidden_rules_env(write("(pos:L1, bucket:2)", "rule.txt"), pieces=2)
-    table, info = env.reset(seed=1)  # two red stars, as the Java engine deals them
+    table, info = env.reset(seed=1)  # two red stars, as the Rule Game server deals them
     assert env.columns == ["on_board", "may_move", "refused", "turn", "bucket", "x", "y", "shape", "color"]
     assert table.tolist() == [[1, 0, 0, 0, 0, 1, 4, 2, 1], [1, 1, 0, 0, 0, 4, 6, 2, 1]]
     assert info["action_mask"].tolist() == [0] * 4 + [1] * 4

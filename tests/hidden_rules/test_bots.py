@@ -59,7 +59,7 @@ def test_only_the_classic_pseudo_counts_an_accepted_pick():
     assert PseudoLearner().propose(Episode(parse_rules("()"), ()), 0, Chance(1)) is None
 
 
-def test_advice_is_worded_as_the_labs_word_it():
+def test_advice_is_worded_as_the_rule_game_server_words_it():
     proposal = Proposal(BOARD[2], 2, 0.629)
     assert proposal.advice() == "I suggest moving piece C to bucket 2. I am 62% confident in this move"
     assert proposal.advice(tells_confidence=False) == "I suggest moving piece C to bucket 2"

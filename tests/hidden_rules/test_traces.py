@@ -1,4 +1,4 @@
-"""The engine against what the labs' Java engine was recorded doing."""
+"""The engine against what the Rule Game server was recorded doing."""
 
 from functools import cache
 from itertools import islice
@@ -109,7 +109,7 @@ def test_every_rule_file_of_the_lab_loads():
     assert all(lab_rules(str(file.relative_to(GAME_DATA))).rows for file in files)
 
 
-def test_what_the_reference_rejects_or_crashes_on_is_a_rule_error():
+def test_what_the_rule_game_server_rejects_or_crashes_on_is_a_rule_error():
     for trace in traces("rejected"):
         board = board_from(trace.get("board", {"value": []}), GALLERY.look)
         if trace["name"] == "zero-row-stalemate":

@@ -13,7 +13,7 @@ from playbench.lab.store.runs import open_store
 
 pytestmark = needs_lab_files
 
-# Each deliberate difference, with the place in the description of their server that calls for it.
+# Each deliberate difference, with the place in the description of that server that calls for it.
 GIVE_UP = "5, Bug: transitionMap offers giving up by the opposite test to the client's"
 RESTART = "5, Restart: the running episode is resumed in place, and 9: newlyRegistered is wrongly true after one"
 UNFINISHED = "5, Restart: each attempt is stored, so the export has the running episode too"

@@ -236,7 +236,7 @@ def captive(
             server.serve_forever()
     except InputError as error:
         notify(f"Error: {error}")
-        return FAILED  # as the Java server does, where other commands give 2
+        return FAILED  # as the Rule Game server does, where other commands give 2
     return DONE
 
 
