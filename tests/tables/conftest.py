@@ -17,14 +17,14 @@ from playbench.server.settings import Settings
 from playbench.tables.service import TableService
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def _stack():
-    """Servers last for the session. A fixture with a parameter would be rebuilt whenever that changed."""
+    """Servers last until this folder's last test. A fixture with a parameter would be rebuilt whenever that changed."""
     with ExitStack() as stack:
         yield stack
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def _databases(_stack, tmp_path_factory):
     server = cache(lambda: _stack.enter_context(postgresql()))
     return {"sqlite": lambda: str(tmp_path_factory.mktemp("database") / "tables.db"), "postgresql": lambda: server()()}
@@ -109,7 +109,7 @@ class Site:
         raise AssertionError("the game did not end")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def _sites(_stack):
     return cache(lambda new_database: Site(new_database(), _stack))
 
