@@ -71,6 +71,7 @@ def test_two_people_and_a_bot_finish_no_thanks(visit):
     ann.get_by_role("link", name=re.compile("^No Thanks")).click()
     start_table(ann, "open", "bot:default", highest_card=14)
     bob = visit(ann.get_by_label("The table's link").input_value(), phone=True)
+    expect(bob.locator(".notice .banner li")).to_have_text("highest card is 14, not 35")
     check_layout(ann, "waiting")
     bob.get_by_role("button", name="Take a seat").tap()
     give_name(bob, "<i>Bob</i>")
@@ -101,6 +102,9 @@ def test_two_people_and_a_bot_finish_no_thanks(visit):
     expect(bob.locator(".standings li")).to_have_count(3)
     assert ann.locator(".standings").inner_text() == bob.locator(".standings").inner_text()
     assert ann.locator(".seat .card").count() == 14 - 2 - 9
+    expect(bob.locator(".elo")).to_have_text("This game was not rated, as its rules are changed.")
+    bob.get_by_role("tab", name="Rules").tap()
+    expect(bob.locator("#pane-rules .banner")).to_be_visible()
     check_layout(ann, "over"), check_layout(bob, "over-phone")
 
     ann.get_by_role("slider", name="Replay").press("Home")
@@ -163,7 +167,11 @@ def test_a_coached_game_is_undone_reviewed_and_played_again(visit):
     expect(ann.locator("#round")).to_have_text("Round 1")
     ann.goto("/history")
     expect(ann.locator(".listings time")).to_have_count(1)
+    expect(ann.locator(".listings")).to_contain_text("Changed rules: highest card 15")
+    ann.set_viewport_size(PHONE["viewport"])
     check_layout(ann, "history")
+    facts = ann.locator(".listings small:not(.names)")
+    assert facts.evaluate_all("(lines) => lines.map((line) => line.scrollWidth > line.clientWidth)") == [False, False]
 
 
 def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outlives_a_restart(visit, server):

@@ -112,7 +112,7 @@ function draw() {
   addLog(pendingLog.filter((entry) => entry.step <= told.step), view);
   pendingLog = pendingLog.filter((entry) => entry.step > told.step);
   showControls(table);
-  showParameters(given?.parameters);
+  showParameters(view.changes, given?.parameters);
 
   const seats = earlier || !isCaughtUp ? view.seats.map((seat) => ({ ...seat, has_won: false })) : view.seats;
   return drawFelt({ ...elements, centre: view.status === "open" || viewer ? null : elements.centre }, { ...view, seats }, position, {

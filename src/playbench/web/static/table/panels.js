@@ -106,6 +106,13 @@ export function addChat(lines, mySeat) {
   hasChat = true;
 }
 
-export function showParameters(parameters = {}) {
+const changedRule = ({ name, value, usual }) => `${formatName(name)} is ${formatValue(value)}${usual === null ? "" : `, not ${formatValue(usual)}`}`;
+
+/** Return a banner that lists the parameters which the host has changed, if there are any. */
+export const changedRules = (changes) =>
+  changes.length > 0 && el("div.banner", el("strong", "Changed rules"), el("ul", changes.map((change) => el("li", changedRule(change)))));
+
+export function showParameters(changes, parameters = {}) {
+  fill(byId("changes"), changedRules(changes));
   fill(byId("parameters"), Object.entries(parameters).map(([name, value]) => [el("dt", formatName(name)), el("dd", formatValue(value))]));
 }

@@ -30,11 +30,17 @@ export function drawResult(table) {
   fill(
     byId("choices"),
     (!view.cancelled || places.some((seat) => seat.elo_change !== null)) && el("ol.standings", places.map(place)),
-    Boolean(view.seats[view.seat]?.elo_reason) && el("p.hint.elo", view.seats[view.seat].elo_reason),
+    Boolean(ratingNote(view)) && el("p.hint.elo", ratingNote(view)),
     el("div.pair.afterwards", view.step > 0 && replay(table), canReview && el("button", { onclick: () => openReview(table, showStep) }, "Review"), playAgain(table)),
     canRecord && el("a.recording", { href: `${table.path}/recording`, download: true, title: "A recording that playbench train can learn from" }, "Download my moves"),
   );
   labelRematch(view);
+}
+
+/** Return why the player's rating moved as it did, or why a game among people was not rated. */
+function ratingNote({ seats, seat, rated, cancelled, why_unrated }) {
+  if (rated) return seats[seat]?.elo_reason;
+  return !cancelled && seats.filter((one) => !one.is_bot).length > 1 && `This game was not rated, as ${why_unrated}.`;
 }
 
 function playAgain({ view, path }) {

@@ -2,7 +2,8 @@
 
 import { onSubmit, requireName } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
-import { avatar, formatDuration, formatName, formatValue } from "./format.js";
+import { avatar, formatDuration } from "./format.js";
+import { changedRules } from "./panels.js";
 
 let drawnVersion;
 
@@ -27,7 +28,7 @@ export function drawWaitingRoom(table) {
       el("h2", isArranging ? "Choose who sits where" : view.is_host ? "Send your friends this link" : `${view.host} has set up a table`),
       isArranging ? seating(table) : link(byId("table").dataset.url),
       view.is_host && unreserved > 0 && invitation(table),
-      view.changes.length > 0 && el("p.banner", el("strong", "Changed rules: "), view.changes.map(changedRule).join("; ")),
+      changedRules(view.changes),
       el("p.hint", conditions.filter(Boolean).join(" · ")),
     ),
   );
@@ -41,8 +42,6 @@ export function drawWaitingRoom(table) {
     (view.seat !== null || view.is_host || view.is_invited) && el("button", { onclick: leave }, view.is_host ? "Close the table" : view.is_invited ? "Decline" : "Leave"),
   );
 }
-
-const changedRule = ({ name, value, usual }) => `${formatName(name)} is ${formatValue(value)}${usual === null ? "" : `, not ${formatValue(usual)}`}`;
 
 /** Say that the table is no more, in place of all else. */
 export function drawClosed() {
@@ -66,12 +65,12 @@ function link(publicUrl) {
   }
   return [
     el("div.pair", field, el("button.primary", { onclick: copy }, "Copy")),
-    isLocal(url) && el("p.hint", "It works only on this computer. To let others in, serve with --host 0.0.0.0."),
+    isLocal(url) && el("p.hint", "It works only on this computer. To let others in, serve with ", el("code", "--host 0.0.0.0"), "."),
   ];
 }
 
 function invitation(table) {
-  const words = "Or invite an account by name";
+  const words = "Or invite an account";
   const form = el("form.pair", el("input", { name: "name", required: true, placeholder: words, "aria-label": words }), el("button", "Invite"));
   onSubmit(form, (fields) => table.act("POST", "/invitations", { name: fields.name.value }));
   return form;
