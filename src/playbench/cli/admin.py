@@ -14,20 +14,30 @@ from playbench.core.errors import InputError
 if TYPE_CHECKING:
     from playbench.tables.service import TableService
 
-app = typer.Typer(help="Look after a server of live tables.", no_args_is_help=True)
+app = typer.Typer(
+    help="Manage a server's accounts, install npm games, and export finished games.", no_args_is_help=True
+)
 
 _MAX_SEATS = 100
 
 
 def account(
-    name: Annotated[str, Argument(metavar="NAME")],
+    name: Annotated[str, Argument(metavar="NAME", help="The account's name. If there is no such account, it is made.")],
     admin: Annotated[
-        bool | None, Option("--admin/--no-admin", help="Make it an admin, or cease to.", show_default=False)
+        bool | None,
+        Option(
+            "--admin/--no-admin", help="Make the account an admin, or an ordinary player again.", show_default=False
+        ),
     ] = None,
-    password: Annotated[bool, Option("--new-password", help="Ask for a new password.")] = False,
+    password: Annotated[
+        bool, Option("--new-password", help="Ask for a new password, to replace a forgotten one.")
+    ] = False,
     db: Db = DATABASE,
 ) -> int:
-    """Make an account, make it an admin, or give it a new password."""
+    """Make an account, make it an admin, or give it a new password.
+
+    An admin can cancel any table, open /admin and /lab/desk, and use a public server's simulator.
+    """
     from playbench.lab.store.runs import database_name
     from playbench.server.database import require_database
     from playbench.server.errors import NotFoundError
@@ -49,23 +59,67 @@ def account(
 
 
 def install(
-    package: Annotated[str, Argument(metavar="PACKAGE", help="Such as take6-engine@0.5.1, ./FOLDER or FILE.tgz.")],
-    seats: Annotated[str, Option(metavar="LO..HI", help="How many may play.", show_default=False)],
-    name: Annotated[str, Option("--name", metavar="NAME", help="Unless given, the package's, less '-engine'.")] = "",
-    title: Annotated[str, Option(metavar="TEXT", help="What players see it called.")] = "",
-    module: Annotated[str, Option(metavar="FILE", help="The entry point, within the package.")] = "dist/wrapper.js",
-    bots: Annotated[str, Option(metavar="FILE", help="The module with moveAI, if the entry point has none.")] = "",
+    package: Annotated[
+        str, Argument(metavar="PACKAGE", help="The engine's npm package: NAME@VERSION, ./FOLDER or FILE.tgz.")
+    ],
+    seats: Annotated[str, Option(metavar="LO..HI", help="How many may play, such as 2..5.", show_default=False)],
+    name: Annotated[
+        str,
+        Option(
+            "--name",
+            metavar="NAME",
+            help="The game's name on the server. By default, the package's name without -engine.",
+        ),
+    ] = "",
+    title: Annotated[
+        str, Option(metavar="TEXT", help="The title that players see. By default, it is made from the name.")
+    ] = "",
+    module: Annotated[
+        str,
+        Option(
+            metavar="FILE",
+            help="The engine's entry point within the package, which is seldom the package's `main`. It may be "
+            "CommonJS or an ES module.",
+        ),
+    ] = "dist/wrapper.js",
+    bots: Annotated[
+        str,
+        Option(
+            metavar="FILE",
+            help="The module that exports moveAI, if the entry point does not. Without moveAI, there are no bots.",
+        ),
+    ] = "",
     option: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="An option and its default. May be repeated.")
+        list[str] | None,
+        Option(
+            metavar="NAME=VALUE",
+            help="An option for the engine's `init`, with its default, which a table may change. An option that is "
+            "false is left out. May be repeated.",
+        ),
     ] = None,
-    viewer: Annotated[str, Option(metavar="PACKAGE", help="The game's own page.")] = "",
-    viewer_variable: Annotated[str, Option(metavar="NAME", help="The global that it sets. Unless given, --name.")] = "",
+    viewer: Annotated[
+        str,
+        Option(
+            metavar="PACKAGE",
+            help="The package with the game's viewer, a bundle for browsers. Without one, the page shows the state "
+            "as JSON, and players type their moves.",
+        ),
+    ] = "",
+    viewer_variable: Annotated[
+        str, Option(metavar="NAME", help="The global variable that the viewer sets. By default, the game's name.")
+    ] = "",
     viewer_needs: Annotated[
-        list[str] | None, Option(metavar="PACKAGE", help="A library to load before it, such as vue@2. May be repeated.")
+        list[str] | None,
+        Option(
+            metavar="PACKAGE", help="A library that the viewer expects as a global, such as vue@2. May be repeated."
+        ),
     ] = None,
     db: Db = DATABASE,
 ) -> int:
-    """Install a Boardgamers engine from npm. Its code will run with your permissions."""
+    """Install a Boardgamers engine from npm.
+
+    Running servers offer the game at once. Its code runs with the server's permissions.
+    """
     from playbench.sheets.values import convert
     from playbench.tables.engines.npm import InstallSpec, install_engine
 
@@ -86,15 +140,27 @@ def install(
 
 
 def export(
-    game: Annotated[str, Argument(metavar="GAME", help="Its name on the server.")],
-    out: Annotated[Path, Option(metavar="FILE.csv|.xlsx", show_default=False)],
+    game: Annotated[str, Argument(metavar="GAME", help="The game's name on the server.")],
+    out: Annotated[
+        Path,
+        Option(
+            metavar="FILE.csv|.xlsx",
+            help="The file for the games. The other files are named after it.",
+            show_default=False,
+        ),
+    ],
     db: Db = DATABASE,
     overwrite: common.Overwrite = False,
     mistakes: Annotated[
-        bool, Option("--mistakes", help="Also review people's moves by search, and list where they go wrong most.")
+        bool,
+        Option(
+            "--mistakes",
+            help="Also review the moves of each person who had no coach, and list the decisions that cost most. "
+            "It takes a search for each move that has not been reviewed yet.",
+        ),
     ] = False,
 ) -> int:
-    """Write a game's finished tables as `run --export` would, with their moves and suggestions."""
+    """Export a game's finished tables in the form of `run --export`, with their seats, moves and suggestions."""
     from playbench.server.database import require_database
     from playbench.tables.export import export_games
 

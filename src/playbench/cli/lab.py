@@ -19,13 +19,16 @@ if TYPE_CHECKING:
     from playbench.lab.export.folder import ExportCounts
 
 
-LabData = Annotated[str | None, Option(metavar="DIR", help="The lab's folder of plans. Without it, the demo's.")]
-OnePlan = Annotated[str | None, Option("--plan", metavar="PLAN", help="Only the players of this plan.")]
-Out = Annotated[str, Option(metavar="DIR", help="The folder to write. An earlier export in it is replaced.")]
+LabData = Annotated[str | None, Option(metavar="DIR", help="The study's data folder. By default, the demo's.")]
+OnePlan = Annotated[str | None, Option("--plan", metavar="PLAN", help="Include only the participants of this plan.")]
+Out = Annotated[
+    str,
+    Option(metavar="DIR", help="The folder to write. An earlier export in it is replaced, and your own files stay."),
+]
 
 
 def new(folder: Annotated[str, Argument(metavar="FOLDER", help="The data folder to make.")]) -> int:
-    """Write a small study with three conditions, one of them assisted, to change into your own."""
+    """Write a small study to start from, with three conditions, one of which has an assistant."""
     from playbench.lab.admin.study import PLAN, write_study
 
     files, data = write_study(Path(folder)), command_line(["--lab-data", str(Path(folder))])
@@ -43,20 +46,54 @@ def new(folder: Annotated[str, Argument(metavar="FOLDER", help="The data folder 
 
 
 def dry_run(
-    plan: Annotated[str, Argument(metavar="PLAN", help="Its name, such as P:demo:bot-assist/pseudo-10.")],
+    plan: Annotated[
+        str,
+        Argument(
+            metavar="PLAN",
+            help="The plan's name, such as main or P:demo:bot-assist/pseudo-10, or the path of its folder.",
+        ),
+    ],
     out: Out,
     lab_data: LabData = None,
-    participants: Annotated[int, Option(metavar="N", min=1, max=10_000, help="How many take part.")] = 10,
-    bot: Annotated[str, Option("--bot", metavar="BOT", help="The bot that thinks for each of them.")] = "learner",
-    trust: Annotated[float, Option(metavar="SHARE", min=0, max=1, help="How often they follow advice.")] = 0.5,
+    participants: Annotated[
+        int,
+        Option(
+            metavar="N",
+            min=1,
+            max=10_000,
+            help="How many take part. In a plan for two people, it is rounded up to whole pairs.",
+        ),
+    ] = 10,
+    bot: Annotated[
+        str, Option("--bot", metavar="BOT", help="The bot that chooses each participant's moves.")
+    ] = "learner",
+    trust: Annotated[
+        float,
+        Option(
+            metavar="SHARE",
+            min=0,
+            max=1,
+            help="The chance that a participant follows a suggestion, and does not ask the bot.",
+        ),
+    ] = 0.5,
     seed: Annotated[int, Option(metavar="S", min=0, help="The same seed gives the same boards and moves.")] = 1,
     keep_db: Annotated[
-        str | None, Option(metavar="FILE", help="Keep the database in this new file, to see it with serve --db.")
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Keep the database in this new file. Give it to `serve --db` to see the researcher's pages filled.",
+        ),
     ] = None,
-    overwrite: common.Overwrite = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Let --out replace files of your own, or an export of real participants.")
+    ] = False,
     as_json: common.Json = False,
 ) -> int:
-    """Play a plan with simulated participants, and write the files that real ones would yield."""
+    """Play a plan with simulated participants, and write the files that real ones would yield.
+
+    They never pick, chat or give up, and they take an offered bonus half of the time. Each question of the survey
+    that they are shown gets a random answer, or the text "simulated".
+    """
     from rich.progress import Progress
 
     from playbench.lab.admin import dry_run as rehearsal
@@ -78,16 +115,16 @@ def dry_run(
 
 
 def pay(
-    out: Annotated[str, Option(metavar="FILE.csv", help="The file to write.")],
+    out: Annotated[str, Option(metavar="FILE.csv", help="The file for the list of payments.")],
     db: Db = DATABASE,
     plan: OnePlan = None,
-    base: Annotated[str, Option(metavar="AMOUNT", help="For everyone who has a completion code.")] = "0",
-    per_point: Annotated[str, Option(metavar="AMOUNT", help="Their bonus for each point.")] = "0",
+    base: Annotated[str, Option(metavar="AMOUNT", help="The amount for everyone who has a completion code.")] = "0",
+    per_point: Annotated[str, Option(metavar="AMOUNT", help="The bonus for each of their points.")] = "0",
     prolific: Annotated[
         str | None, Option(metavar="FILE.csv", help="Also write the bonuses, for Prolific's bulk bonus payment.")
     ] = None,
     prolific_study: Annotated[
-        str | None, Option(metavar="ID", help="Whose bonuses those are, if people came from several studies.")
+        str | None, Option(metavar="ID", help="The Prolific study whose bonuses to write, if people came from several.")
     ] = None,
     overwrite: common.Overwrite = False,
 ) -> int:
@@ -121,9 +158,9 @@ def pay(
 def forget(
     player: Annotated[str, Argument(metavar="PLAYER", help="The participant's id, or their Prolific id.")],
     db: Db = DATABASE,
-    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Delete without asking first.")] = False,
 ) -> int:
-    """Delete one participant's data, for good."""
+    """Delete one participant's id, consent, moves, text and survey for good, even while the server runs."""
     from playbench.lab.admin import privacy
     from playbench.lab.store.runs import open_store
     from playbench.lab.store.scrubbing import Scrubber
@@ -164,24 +201,33 @@ def report_export(exported: "ExportCounts", out: str, source: str, as_json: bool
     return DONE
 
 
-app = typer.Typer(help="Tools for the Game of Hidden Rules.", no_args_is_help=True)
+app = typer.Typer(help="Set up, check and export Hidden Rules studies, and let programs play.", no_args_is_help=True)
 
 
 def check(
-    rule: Annotated[str, Argument(metavar="RULE|PLAN", help="A rule file, a bundled rule, or an experiment plan.")],
+    rule: Annotated[
+        str,
+        Argument(
+            metavar="RULE|PLAN",
+            help="A rule file, a bundled rule, a plan's name in --lab-data, or the path of a plan's folder.",
+        ),
+    ],
     boards: Annotated[
         str,
         Option(
             metavar="FILE|DIR|LIST.csv:ROW",
-            help="The boards to try it on. Unless given, those of a trial list that uses it, or else random ones.",
+            help="The boards to try a rule on. By default, those of a trial list that uses it, or else random ones.",
             show_default=False,
         ),
     ] = "",
-    pieces: Annotated[int | None, Option(metavar="N", help="Try it on random boards of so many pieces.")] = None,
+    pieces: Annotated[int | None, Option(metavar="N", help="Try a rule on random boards of this many pieces.")] = None,
     lab_data: LabData = None,
     as_json: common.Json = False,
 ) -> int:
-    """Find the errors and silent traps of a rule or a whole plan, and whether it can stalemate."""
+    """Check a rule or a whole plan for errors, likely slips and stalemates.
+
+    The exit status is 1 if there is an error, and 0 if there are only warnings.
+    """
     from playbench.lab.admin.check import check_plan, check_rule, find_plan, is_rule
     from playbench.terminal import say
 
@@ -203,21 +249,27 @@ def captive(
         list[str] | None,
         Argument(
             metavar="ARGS",
-            help="RULE BOARD.json, or RULE PIECES (then SHAPES, COLORS), or LIST.csv ROW, or R:RULE:MODIFIER; "
-            "and options such as seed=1, output=STANDARD or log=FILE.",
+            help="The rule and the boards: RULE BOARD.json, RULE PIECES (then SHAPES and COLORS, if wanted), "
+            "LIST.csv ROW, or R:RULE:MODIFIER. Options such as seed=1, output=STANDARD or log=FILE go anywhere.",
             show_default=False,
         ),
     ] = None,
     port: Annotated[
-        int | None, Option(metavar="P", help="Serve clients over TCP, each of which sends GAME and its ARGS.")
+        int | None,
+        Option(metavar="P", help="Serve clients over TCP on this port. Each begins by sending GAME and its ARGS."),
     ] = None,
-    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen, with --port.")] = "127.0.0.1",
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="The address to listen on, with --port. The server asks for no password.")
+    ] = "127.0.0.1",
     lab_data: Annotated[
-        str | None, Option(metavar="DIR", help="The data folder, as inputDir=DIR. TCP clients cannot leave it.")
+        str | None,
+        Option(
+            metavar="DIR", help="The data folder, the same as inputDir=DIR. TCP clients can name no file outside it."
+        ),
     ] = None,
     overwrite: common.Overwrite = False,
 ) -> int:
-    """Let a learning program play, by the Rule Game's line protocol."""
+    """Let a learning program play by the Captive Game Server's protocol, on standard input and output or by TCP."""
     from playbench.lab.captive import SocketServer, folder_of, serve_pipes, split_arguments
 
     def notify(notice: str) -> None:
@@ -245,15 +297,26 @@ def export(
     db: Db = DATABASE,
     plan: OnePlan = None,
     pseudonyms: Annotated[
-        bool, Option("--pseudonyms", help="Replace the participants' ids, and withhold their completion codes.")
+        bool,
+        Option(
+            "--pseudonyms", help="Replace the participants' ids with pseudonyms, and withhold their completion codes."
+        ),
     ] = False,
     guide_names: Annotated[
-        bool, Option("--guide-names", help="Name the suggestions PLAYER.0.bot-assist.csv, as the labs' guide does.")
+        bool,
+        Option(
+            "--guide-names",
+            help="Name the files of suggestions PLAYER.0.bot-assist.csv, as the Rule Game server's guide does, and "
+            "not PLAYER.bot-assist.0.csv.",
+        ),
     ] = False,
     overwrite: common.Overwrite = False,
     as_json: common.Json = False,
 ) -> int:
-    """Write what participants have done, as tidy tables and the files that the Rule Game's scripts read."""
+    """Export what participants have done, as tidy tables and in the Rule Game server's own files.
+
+    It needs only the database, and can run beside the server.
+    """
     from playbench.lab.admin.privacy import pseudonymize
     from playbench.lab.export.folder import NobodyToExportError, export, source_of
     from playbench.lab.store.runs import open_store

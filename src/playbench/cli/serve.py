@@ -12,7 +12,12 @@ DATABASE = "playbench.db"
 
 Db = Annotated[
     str,
-    Option(metavar="URL", envvar="PLAYBENCH_DB", help="An SQLite file, or postgresql://USER:PASSWORD@HOST/NAME."),
+    Option(
+        metavar="URL",
+        envvar="PLAYBENCH_DB",
+        help="The server's database: an SQLite file, or postgresql://USER:PASSWORD@HOST/NAME, which needs the "
+        "extra `postgres`.",
+    ),
 ]
 
 
@@ -26,20 +31,39 @@ def serve(
         list[str] | None,
         Option(
             metavar="PATH",
-            help="A rules file to offer beside the bundled games. May be repeated.",
+            help="A rules file to offer beside the bundled games. The game is named after the file, with - for _. "
+            "May be repeated.",
             show_default=False,
         ),
     ] = None,
-    port: Annotated[int, Option(metavar="P", min=0, max=65535, help="0 takes any that is free.")] = 8000,
-    host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[
+        int, Option(metavar="P", min=0, max=65535, help="The port to listen on. 0 takes any free port.")
+    ] = 8000,
+    host: Annotated[
+        str,
+        Option(
+            metavar="ADDRESS",
+            help="The address to listen on. 0.0.0.0 lets other machines in, and makes the server public.",
+        ),
+    ] = "127.0.0.1",
     url: Annotated[
         str,
-        Option("--url", metavar="URL", help="Where players reach the server, if behind a proxy.", show_default=False),
+        Option(
+            "--url",
+            metavar="URL",
+            help="The address at which players reach a server that is behind a proxy. It makes the server public.",
+            show_default=False,
+        ),
     ] = "",
     db: Db = DATABASE,
-    bundled: Annotated[bool, Option(help="Whether to offer the bundled games.")] = True,
-    bot_pause: Annotated[float, Option(metavar="SECONDS", help="How long a bot waits before it moves.")] = 1.5,
-    bot_picker: Annotated[Picker, Option(help="Who may seat bots.")] = Picker.EVERYONE,
+    bundled: Annotated[bool, Option(help="Whether to offer the bundled games as well as those of --game.")] = True,
+    bot_pause: Annotated[
+        float,
+        Option(metavar="SECONDS", help="How long a bot waits before each move, at a table or as a partner in a study."),
+    ] = 1.5,
+    bot_picker: Annotated[
+        Picker, Option(help="Who may seat bots: everyone, or only those who switch on developer mode in their account.")
+    ] = Picker.EVERYONE,
     learn_minutes: Annotated[
         float,
         Option(
@@ -47,39 +71,72 @@ def serve(
             min=0,
             max=10_000,
             envvar="PLAYBENCH_LEARN_MINUTES",
-            help="How long to learn a game that has no bot, in the background. 0 turns that off.",
+            help="The budget, as for `learn`, with which the server learns a game that has no learned bot, in the "
+            "background. With 0 it learns nothing, and compiles nothing before it is needed.",
         ),
     ] = 1,
     smtp: Annotated[
         str,
         Option(
-            metavar="URL", envvar="PLAYBENCH_SMTP", help="Send e-mail through smtp://HOST:PORT.", show_default=False
+            metavar="URL",
+            envvar="PLAYBENCH_SMTP",
+            help="The mail server for players' notices: smtp://, smtp+starttls:// or smtps://, and then HOST:PORT or "
+            "USER:PASSWORD@HOST:PORT. A login is always encrypted, so with one smtp:// requires STARTTLS.",
+            show_default=False,
         ),
     ] = "",
-    mail_from: Annotated[str, Option(metavar="ADDRESS", help="The sender of that e-mail.")] = "playbench@localhost",
+    mail_from: Annotated[
+        str, Option(metavar="ADDRESS", help="The sender of the notices that go by mail.")
+    ] = "playbench@localhost",
     webhook_host: Annotated[
         list[str] | None,
-        Option(metavar="HOST", help="A host that players' webhooks may call. May be repeated.", show_default=False),
+        Option(
+            metavar="HOST",
+            help="A host, such as discord.com, that players' webhooks may call. No other is allowed. May be repeated.",
+            show_default=False,
+        ),
     ] = None,
     lab_data: Annotated[
         str | None,
-        Option(metavar="DIR", help="A lab's folder of Hidden Rules plans, to serve under /lab in place of the demo."),
+        Option(
+            metavar="DIR",
+            help="The data folder of a Hidden Rules study, to serve under /lab in place of the demo. It is only read.",
+        ),
     ] = None,
     lab_plan: Annotated[
         list[str] | None,
-        Option(metavar="PLAN", help="Open this plan to new players. May be repeated, and have * in it."),
+        Option(
+            metavar="PLAN",
+            help="Let new participants into this plan, and no other. May be repeated, and * matches any text. A plan "
+            "that is named in full is checked at the start. Without this option, every plan is open to this "
+            "machine and none to others, and a public server opens none at all.",
+        ),
     ] = None,
     lab_timeout: Annotated[
-        float, Option(metavar="SECONDS", min=1, help="How long a participant may be idle, alone or with a bot.")
+        float,
+        Option(
+            metavar="SECONDS",
+            min=1,
+            help="How long a participant who plays alone, or with a bot, may be idle before they time out.",
+        ),
     ] = 36_001,
     lab_pair_timeout: Annotated[
-        float, Option(metavar="SECONDS", min=1, help="How long a pair may be idle in an episode.")
+        float,
+        Option(metavar="SECONDS", min=1, help="How long a pair's board waits for a participant before they time out."),
     ] = 301,
     lab_debug: Annotated[
-        bool, Option("--lab-debug", help="Send this machine's browsers the rules, the answers and all parameters.")
+        bool,
+        Option(
+            "--lab-debug",
+            help="For trying out a plan: send browsers the rules, the answers and all parameters, and let any series "
+            "be given up. The study is then served only to this machine.",
+        ),
     ] = False,
 ) -> int:
-    """Put games on the web: to watch in the simulator, and to play with friends, bots and a coach."""
+    """Put games on the web: to watch in the simulator, and to play with friends, bots and a coach.
+
+    The same server runs Hidden Rules studies, under /lab. On a public server, the simulator is only for admins.
+    """
     import logging
     from functools import partial
     from urllib.parse import quote

@@ -16,47 +16,76 @@ _LEGEND_WIDTH: Final = 24
 
 
 class Code(IntEnum):
+    """The answer to an attempt or a command, numbered as on the Rule Game server."""
+
     ACCEPT = 0
+    """The move was accepted, or the picked piece can move."""
     STALEMATE = 2
+    """The rule allows no move on this board."""
     EMPTY_CELL = 3
+    """There is no piece in that cell."""
     DENY = 4
+    """The piece can move, but not to that bucket."""
     EXIT = 5
+    """The client has ended its captive session."""
     NEW_GAME = 6
+    """A new episode has begun, in a captive session."""
     IMMOVABLE = 7
+    """The piece cannot move."""
     INVALID_COMMAND = -1
+    """The captive protocol has no such command."""
     INVALID_ARGUMENTS = -2
+    """A number is malformed or out of range."""
     INVALID_POS = -3
+    """The Rule Game server's code for a place that is not on the board."""
     NO_GAME = -4
+    """The episode is over."""
     INVALID_RULES = -5
+    """The rule cannot be worked out, or no board can be made."""
     NO_SUCH_EPISODE = -6
+    """The study has no such episode."""
     ATTEMPT_CNT_MISMATCH = -7
+    """The client's count of the attempts so far is not the server's."""
     JUST_A_DISPLAY = -8
+    """The reply only shows the board, and no attempt was made."""
     OUT_OF_TURN = -9
+    """It is not this player's turn, or not their episode."""
     INVALID_OBJECT_ID = -10
+    """No piece on the board has that id."""
     MULTIPLE_OBJECTS_IN_CELL = -11
+    """The cell holds several pieces, so the move must name one by its id."""
 
 
 class Finish(IntEnum):
-    """How an episode stands. The engine gives the first three, and an experiment the rest."""
+    """Whether an episode has ended, and how. The engine gives the first three, and only a study gives the rest."""
 
     PLAYING = 0
+    """The episode is still going on."""
     CLEARED = 1
+    """Every piece has left the board."""
     STALEMATE = 2
+    """Pieces are left, but the rule allows no move."""
     GIVEN_UP = 3
+    """The participant gave up the rule."""
     LOST = 4
+    """The participant ran out of attempts on a bonus board."""
     EARLY_WIN = 5
+    """A long streak of accepted moves ended the series."""
     WALKED_AWAY = 6
+    """The participant's time ran out."""
     ABANDONED = 7
+    """Their partner's time ran out."""
 
 
 class Attempt(NamedTuple):
     """A move or a pick that was counted."""
 
     piece: Piece | None
-    """None for the pick of an id that is not on the board."""
+    """The piece that was tried, or None for the pick of an id that is not on the board."""
     bucket: int | None
-    """None for a pick."""
+    """The bucket that was tried, or None for a pick."""
     code: Code
+    """The answer."""
     r_value: float
     """How many times likelier a success is for one who knows the rule than for a random player."""
 
@@ -64,29 +93,38 @@ class Attempt(NamedTuple):
 class Episode:
     """One board, played under one rule.
 
-    An episode knows the answers, so it is not for a player's eyes. Under `is_free` feedback, nor is what can move.
+    An episode knows the answers, so do not hand it to a program that is meant to learn them. Get `rules` from
+    `load_rules` or `parse_rules`, and `board` from `load_boards`. A board is a tuple of pieces, each of which has an
+    `id`, a `label`, an `x` and a `y` from 1 to 6, and `look.properties`, such as its shape and color.
     """
 
     def __init__(self, rules: RuleSet | Judge, board: Board, is_free: bool = False) -> None:
         self.board = board
+        """The pieces as they were dealt."""
         self.is_free = is_free
+        """Whether feedback is free, which means that the player is not shown which pieces can move."""
         self._judge: Judge = Interpreter(rules) if isinstance(rules, RuleSet) else rules
         self.pieces = board
         """The pieces that are left."""
         self.drops: tuple[Drop, ...] = ()
+        """The pieces that have left, in order, each paired with its bucket."""
         self.attempts: list[Attempt] = []
+        """The attempts so far. Each has its `piece`, `bucket` and `code`, and an `r_value`: how many times likelier
+        a success was for a player who knows the rule than for a random one."""
         self._allowed = self._judge.begin(board)
         """For each of `pieces`, the buckets that would take it now, as bits."""
         self.finish = Finish.PLAYING if any(self._allowed) else Finish.STALEMATE
+        """Whether the episode has ended, and how."""
 
     def buckets(self) -> dict[int, tuple[int, ...]]:
         """Return the buckets that would take each piece now, by its id."""
         return {piece.id: BUCKETS_IN[allowed] for piece, allowed in zip(self.pieces, self._allowed, strict=True)}
 
     def attempt(self, piece_id: int, bucket: int | None = None) -> Code:
-        """Move a piece; or, without a bucket, pick it to learn whether it can move.
+        """Try to move a piece to a bucket, from 0 to 3, and return the answer.
 
-        If the rule then cannot be worked out, the episode ends in stalemate and `RuleError` is raised.
+        Without a bucket, the attempt is a pick, which only asks whether the piece can move. If the rule cannot be
+        worked out after the move, the episode ends in stalemate and an `InputError` is raised.
         """
         if self.finish:
             return Code.NO_GAME
@@ -100,7 +138,7 @@ class Episode:
         return Code.INVALID_OBJECT_ID
 
     def attempt_at(self, x: int, y: int, bucket: int | None = None) -> Code:
-        """Move or pick the piece in a cell, as `attempt` does."""
+        """Move or pick the piece in column `x` and row `y`, as `attempt` does. The bottom left cell is (1, 1)."""
         if self.finish:
             return Code.NO_GAME
         if not (1 <= x <= SIDE and 1 <= y <= SIDE) or (bucket is not None and bucket not in BUCKETS):

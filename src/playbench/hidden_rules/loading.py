@@ -32,12 +32,16 @@ def find_rules(wanted: PathLike) -> Path:
 
 
 def load_rules(wanted: PathLike) -> RuleSet:
-    """Load the rule in a file, or a bundled one by its name."""
+    """Return the rule in a file, or the bundled rule of that name. A faulty rule raises an `InputError`."""
     return read_rules(find_rules(wanted))
 
 
 def load_boards(wanted: PathLike = "", pieces: int = 9) -> BoardSource:
-    """Load a board file, a folder of them, or a row of a trial list: `list.csv:2`. The default is random boards."""
+    """Return a source of boards, whose method `dealt(seed=None)` yields one board after another, without end.
+
+    `wanted` is a board file, a folder of them, or a row of a trial list, such as `list.csv:2`. Without it, each
+    board has `pieces` random pieces. A seed gives the same boards as it does in the captive protocol.
+    """
     name = os.fspath(wanted)
     if not name:
         return PlainBoards((pieces, pieces))

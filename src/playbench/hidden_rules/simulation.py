@@ -18,7 +18,9 @@ class Simulation(NamedTuple):
     """The results of random play. Each array has a number for each episode."""
 
     attempts: Array
+    """How many attempts each episode took."""
     errors: Array
+    """How many of those were refused."""
     finish: Array
     """1 if the board was cleared, 2 for a stalemate."""
     is_tuned: bool
@@ -28,7 +30,12 @@ class Simulation(NamedTuple):
 def simulate(
     rules: RuleSet, boards: BoardSource, episodes: int, *, seed: int = 1, is_free: bool = False, may_repeat: bool = True
 ) -> Simulation:
-    """Play at random, on the boards that the Rule Game server deals for `seed`."""
+    """Play many boards at random, and return the arrays `attempts`, `errors` and `finish`, with an entry for each.
+
+    The boards are those that the Rule Game server deals for `seed`. With `is_free`, the player also tries pieces
+    that cannot move. Without `may_repeat`, it skips the moves that were refused since a piece last left. The result's
+    `is_tuned` says whether the compiled kernel played; the numbers are the same either way.
+    """
     if not isinstance(episodes, int) or episodes < 0:
         raise InputError(f"episodes must be a whole number, not {episodes!r}.")
     return simulate_on(new_batch(rules, boards, _BATCH_SIZE, is_free), episodes, seed, may_repeat)

@@ -205,7 +205,7 @@ def read_rules(file: Path) -> RuleSet:
 
 
 def parse_rules(text: str, name: str = "rule") -> RuleSet:
-    """Parse the text of a rule, and raise the first `RuleError` in it."""
+    """Return the rule that a text describes. Its first fault raises an `InputError`, which calls the rule `name`."""
     return _parse_cached(text, name)
 
 

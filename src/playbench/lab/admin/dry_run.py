@@ -261,8 +261,16 @@ def run_agent(
 ) -> dict[str, int]:
     """Take agents through a plan, export their data to `out`, and return the points of each by its id.
 
-    `agent` makes one for each participant, whose id is `agent-NAME-001` and so on. They never enter a server's
-    database. If one of them fails after others have finished, what has been played is exported first.
+    `agent` is a class or a function that makes an `Agent`, and is called once for each of the `participants`. So in a
+    plan for two, two of them play each other, without chatting. `plan` is a plan's name in the data folder
+    `lab_data`, which by default is the demo's.
+
+    The ids are `agent-NAME-001` and so on, where NAME is `name`, or else the class's name. The same `seed` and name
+    give the same boards. An agent's reaction time is the seconds that its `move` took, and it never times out.
+
+    Agents never enter a server's database. `out` may replace only a dry run or an earlier export of the same name,
+    unless `overwrite` is true. If an agent raises an error after others have finished, what has been played is
+    exported first.
     """
     if isinstance(agent, Agent) or not callable(agent):
         raise InputError("Give the agent's class, or a function that makes an agent, so that each participant is new.")
