@@ -18,7 +18,7 @@ from playbench.lab.admin.analysis import advice_taken, learning_curves
 from playbench.lab.admin.dry_run import DryRunOptions, dry_run
 from playbench.lab.admin.privacy import decline, forget
 from playbench.lab.admin.study import plan_with_key, study_of
-from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS, TIDY_EPISODE_COLUMNS
+from playbench.lab.export.tidy import ADVICE_COLUMNS, ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS, TIDY_EPISODE_COLUMNS
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.store import scrubbing
@@ -147,9 +147,9 @@ def test_a_survey_may_have_the_shape_that_surveyjs_saves(lab):
 
 
 def test_the_manual_has_every_column_of_the_tidy_tables():
-    codebook = (ROOT / "docs" / "hidden-rules/studies.md").read_text(encoding="utf-8").partition("\n## The data\n")[2]
-    tables = ATTEMPT_COLUMNS, TIDY_EPISODE_COLUMNS, PARTICIPANT_COLUMNS
-    for columns, part in zip(tables, codebook.split("| Columns of")[1:], strict=True):
+    codebook = (ROOT / "docs" / "reference/study-data.md").read_text(encoding="utf-8")
+    tables = ATTEMPT_COLUMNS, TIDY_EPISODE_COLUMNS, PARTICIPANT_COLUMNS, ADVICE_COLUMNS
+    for columns, part in zip(tables, codebook.split("| Column |")[1:], strict=True):
         assert [column for column in columns.split(",") if f"`{column}`" not in part] == []
 
 
