@@ -48,6 +48,25 @@ def test_a_coach_says_what_its_choice_does_and_never_quotes_a_docstring(bot):
     assert (advice["confidence"], advice["options"]) == (None, [])
 
 
+def test_a_coach_calls_a_deck_by_its_name(write):
+    rules = """
+        class Drawing(Game):
+            seats = 1
+
+            def setup(self):
+                self.players[0].pile = Deck(self, [1, 2, 3])
+
+            def is_over(self):
+                return self.round == 2
+
+            def play_round(self):
+                if self.players[0].choose("turn", ["draw", "wait"]) == "draw":
+                    self.players[0].pile.draw()
+        """
+    handler, here = after(write(rules))
+    assert "your pile from 3 to 2" in handler.advise(**here, bot="greedy")["reason"]
+
+
 def test_a_review_finds_a_missed_win():
     handler, here = after("tic-tac-toe", "a1", "b1", "a2", "b2")
     pick = handler._tables["t"][1].decision_of(0).labels.index("c3")

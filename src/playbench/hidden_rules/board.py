@@ -100,7 +100,9 @@ class Look:
     """All that a piece is, apart from its place: a shape and a colour, or an image and its properties."""
 
     properties: Mapping[str, str] = field(hash=False)
+    """The value of each property, such as `{"shape": "STAR", "color": "RED"}`."""
     image: str = ""
+    """The name of its image, or nothing if it is a plain shape."""
     name: str = field(init=False)
     """The image's key, or `COLOR_SHAPE`."""
     fields: Mapping[str, int | str] = field(init=False, compare=False, repr=False)
@@ -120,21 +122,28 @@ def plain_look(shape: str, color: str) -> Look:
 
 
 class Piece(NamedTuple):
+    """A piece on a board."""
+
     id: int
+    """The number by which a move names it."""
     cell: int
+    """Its cell, from 1 at the bottom left to 36 at the top right."""
     look: Look
+    """Its shape and color, or its image and properties."""
 
     @property
     def x(self) -> int:
+        """Its column, from 1 at the left to 6."""
         return place_of(self.cell)[0]
 
     @property
     def y(self) -> int:
+        """Its row, from 1 at the bottom to 6."""
         return place_of(self.cell)[1]
 
     @property
     def label(self) -> str:
-        """A for the id 0, up to Z, and then AA, AB and so on."""
+        """Its letter: A for the id 0, up to Z, and then AA, AB and so on."""
         return _letters(self.id)
 
 

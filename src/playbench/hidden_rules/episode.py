@@ -94,8 +94,7 @@ class Episode:
     """One board, played under one rule.
 
     An episode knows the answers, so do not hand it to a program that is meant to learn them. Get `rules` from
-    `load_rules` or `parse_rules`, and `board` from `load_boards`. A board is a tuple of pieces, each of which has an
-    `id`, a `label`, an `x` and a `y` from 1 to 6, and `look.properties`, such as its shape and color.
+    `load_rules` or `parse_rules`, and `board` from `load_boards`. A board is a tuple of pieces.
     """
 
     def __init__(self, rules: RuleSet | Judge, board: Board, is_free: bool = False) -> None:
@@ -109,8 +108,7 @@ class Episode:
         self.drops: tuple[Drop, ...] = ()
         """The pieces that have left, in order, each paired with its bucket."""
         self.attempts: list[Attempt] = []
-        """The attempts so far. Each has its `piece`, `bucket` and `code`, and an `r_value`: how many times likelier
-        a success was for a player who knows the rule than for a random one."""
+        """The attempts so far, in order."""
         self._allowed = self._judge.begin(board)
         """For each of `pieces`, the buckets that would take it now, as bits."""
         self.finish = Finish.PLAYING if any(self._allowed) else Finish.STALEMATE

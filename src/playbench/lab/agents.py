@@ -69,19 +69,11 @@ class View:
     board_number: int
     """Which board this is under that rule, counted from 0."""
     pieces: list[ShownPiece]
-    """The pieces that are still on the board.
-
-    Each has a `label`, an `x` and a `y`, a `shape` and a `color` or else an `image`, and `can_move`, which is None
-    under free feedback.
-    """
+    """The pieces that are still on the board."""
     attempts: list[ShownAttempt]
-    """Both players' attempts since the rule last changed, in order.
-
-    Each has a `board_number`, a `piece`, a `bucket`, a `code`, `is_correct` and `is_mine`. An opponent's `piece` and
-    `bucket` are None where the plan hides them.
-    """
+    """Both players' attempts since the rule last changed, in order."""
     advice: Advice | None
-    """The assistant's suggestion, with its `piece`, `bucket` and `text`, or None."""
+    """The assistant's suggestion, or None."""
     points: int
     """The points that the participant has earned so far."""
 

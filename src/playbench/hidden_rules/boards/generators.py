@@ -148,7 +148,7 @@ class BoardSource:
     condition: Condition | None = None
 
     def dealt(self, seed: int | None = None) -> Iterator[Board]:
-        """Yield board after board, without end. This is the only public method."""
+        """Yield one board after another, without end. This is the only public method."""
         rng = JavaRandom(seed)
         return (self.deal(rng, number) for number in itertools.count())
 

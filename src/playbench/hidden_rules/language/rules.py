@@ -394,10 +394,14 @@ class RuleSet:
     """A rule, as rows of atoms."""
 
     name: str
+    """What error messages call the rule, such as the name of its file."""
     text: str
+    """The rule as it was written."""
     rows: tuple[Row, ...]
     display_name: str
+    """The name that a `Display:` comment gives it."""
     description: str
+    """The other comments at the top of its text."""
     skipped: tuple[SourcePosition, ...]
     """The elements of orders that are neither cells nor groups of cells."""
 

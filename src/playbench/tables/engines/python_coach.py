@@ -34,7 +34,7 @@ _ON_AVERAGE: Final = " on average"
 _WINS: Final = "It wins the game."
 _NO_REASON: Final = "This is what the bot would play. Its effect does not show within a turn."
 _UNTOLD: Final = frozenset({"seat", "name", "team", "part"})
-_UNNAMED: Final = frozenset({"cards", "count", "value", "values"})
+_UNNAMED: Final = frozenset({"cards", "count", "size", "value", "values"})
 """Keys within a part that go by the part's name."""
 _COUNT: Final = " count"
 """What follows a key of a dict of numbers. Such a dict may leave out what it has none of."""
