@@ -55,7 +55,13 @@ LIBRARY_INTERFACE = re.compile(
 )
 """Members that Gymnasium and PettingZoo describe. They are listed only where our docstring has something to add."""
 STARS = {griffe.ParameterKind.var_positional: "*", griffe.ParameterKind.var_keyword: "**"}
-OPERATORS = {"__call__", "__contains__", "__getitem__", "__setitem__", "__iter__", "__len__", "__enter__"}
+OPERATORS = {
+    "__contains__": "{argument} in {thing}",
+    "__getitem__": "{thing}[{argument}]",
+    "__iter__": "for item in {thing}",
+    "__len__": "len({thing})",
+}
+"""The special methods that are public, as users write them."""
 
 
 @dataclass
@@ -249,8 +255,9 @@ class PythonPages:
         yield self.reference.description(name, docstring(thing))
         if thing.is_class:
             members = public_members(thing)
-            yield "\n".join(self.attribute(thing, member) for member in members if member.is_attribute)
-            for method in (member for member in members if member.is_function):
+            bullets = [self.attribute(thing, member) for member in members if member.is_attribute]
+            yield "\n".join(bullets + [self.operator(thing, member) for member in members if member.name in OPERATORS])
+            for method in (member for member in members if member.is_function and member.name not in OPERATORS):
                 yield f"### `{thing.name}.{method.name}`"
                 yield self.signature(method.name, method)
                 yield self.reference.description(f"{thing.name}.{method.name}", docstring(method))
@@ -263,6 +270,11 @@ class PythonPages:
         if not member.docstring and f"`{member.name}`" in docstring(owner):  # the class's docstring describes it
             return bullet(f"`{declared}`")
         return bullet(f"`{declared}`: {self.reference.description(f'{owner.name}.{member.name}', docstring(member))}")
+
+    def operator(self, owner: Any, method: Any) -> str:
+        thing, argument = re.sub(r"\B(?=[A-Z])", "_", owner.name).lower(), [*method.parameters][-1].name
+        written = OPERATORS[method.name].format(thing=thing, argument=argument)
+        return bullet(f"`{written}`: {self.reference.description(f'{owner.name}.{method.name}', docstring(method))}")
 
     def signature(self, name: str, function: Any) -> str:
         """Return a block of code with the signature: on one line if it fits, and otherwise a parameter to a line."""

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support import ROOT
-from write_reference import FOLDER, LIBRARY_INTERFACE, make_reference
+from write_reference import FOLDER, LIBRARY_INTERFACE, OPERATORS, make_reference
 
 COMMAND = "python scripts/write_reference.py"
 
@@ -38,4 +38,5 @@ def test_every_promised_name_is_listed(reference):
     promised = re.findall(
         r"^(?:playbench\.(?:envs\.|hidden_rules\.|lab\.)?)?([\w.]+)", re.sub("[()]", "", recorded), re.M
     )
-    assert [name for name in promised if name not in listed and not LIBRARY_INTERFACE.match(name)] == []
+    missing = [name for name in promised if name not in listed and not LIBRARY_INTERFACE.match(name)]
+    assert [name for name in missing if name.rpartition(".")[2] not in OPERATORS] == []
