@@ -16,8 +16,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 def cached_jit(**options: Any) -> Callable[[F], F]:
     """Return a decorator like `numba.njit(cache=True, **options)`, which also notices a change in an imported file.
 
-    numba watches only the function's own file, although it builds in the functions and constants of others.
-    So the function is cached under a name that holds a hash of them all.
+    numba watches only the function's own file, although it builds in the functions and constants of others. This
+    compiles again after a change to any file of the same package or folder that the function's file imports at the top,
+    directly or not.
     """
     import numba
 

@@ -21,9 +21,13 @@ class Finding:
     """A fault that a check found, and how to repair it."""
 
     check: str
+    """The name of the check that found it."""
     problem: str
+    """What is wrong."""
     repair: str
+    """What to change."""
     place: str = ""
+    """The file and line at fault, if they are known."""
     is_warning: bool = False
     """A warning is something that the designer may have meant. It does not fail the check."""
 
@@ -36,13 +40,19 @@ class SlowLine:
     """A line of the rules that slows them down."""
 
     file: str
+    """The file that has the line."""
     line: int
+    """The line's number."""
     source: str
+    """The line's text."""
     problem: str
+    """Why the line is slow."""
     repair: str
+    """What to write instead."""
     share: float | None = None
     """Its share of plain play among `bot`s, with the lines `also`. None if games fall back to Python there."""
     bot: str = ""
+    """The bot that was playing when the line was measured."""
     also: list[int] = field(default_factory=list)
     """The other lines of the file that have the same problem."""
 
@@ -52,8 +62,11 @@ class Speed:
     """How fast a game plays on one core, and the lines that hold it back."""
 
     bot: str
+    """The bot that played."""
     games_per_s: float
+    """Games a second in plain Python."""
     compiled_games_per_s: float | None
+    """Games a second when compiled, or None if the game does not compile."""
     refusal: str
     """Why the game does not compile, if it does not."""
     lines: list[SlowLine]
@@ -65,9 +78,11 @@ class Checkup:
     """The outcome of `check`. It prints as the command does."""
 
     game: str
+    """The name of the game."""
     outcomes: dict[str, str]
     """For each check: "passed", "failed", or "skipped" because an earlier failure would confuse it."""
     findings: list[Finding]
+    """The faults and warnings that the checks found."""
     public: list[str]
     """The plain attributes, which every seat sees."""
     speed: Speed | None = None
@@ -75,9 +90,11 @@ class Checkup:
 
     @property
     def ok(self) -> bool:
+        """Whether no check failed."""
         return "failed" not in self.outcomes.values()
 
     def to_json(self) -> dict[str, Any]:
+        """Return what `check --json` prints, as plain data."""
         return {"format": 1, "ok": self.ok, **asdict(self)}
 
     def lines(self) -> list[tuple[str, str]]:

@@ -15,11 +15,14 @@ _TONES = {"passed": "green", "failed": "bold red", "skipped": "dim", "warning": 
 def check(
     game: common.GameName,
     games: Annotated[
-        int, Option(metavar="N", help="How many to play with each number of players, and with each strategy.")
+        int, Option(metavar="N", help="How many games to play with each number of players, and with each strategy.")
     ] = defaults.DEFAULT_GAMES_CHECKED,
-    players: common.Players = None,
+    players: Annotated[
+        int | None, Option(metavar="N", help="Check only this number of players.", show_default=False)
+    ] = None,
     bots: Annotated[
-        str | None, Option(metavar="A,B,..", help="Check these, in place of the game's strategies.", show_default=False)
+        str | None,
+        Option(metavar="A,B,..", help="Check these bots, in place of the game's strategies.", show_default=False),
     ] = None,
     seed: common.Seed = 1,
     changes: common.Changes = None,
@@ -28,7 +31,10 @@ def check(
     speed: Annotated[bool, Option("--speed", help="Also compile it, and find the lines that keep it slow.")] = False,
     json: common.Json = False,
 ) -> int:
-    """Test a game for crashes, unrepeatable luck and leaking secrets."""
+    """Test a game for crashes, unrepeatable luck and leaking secrets.
+
+    Each failure says what to change. The exit status is 1 if a check fails, but not for a warning.
+    """
     from playbench.checks import suite
     from playbench.terminal import say
     from playbench.workers.progress import Reporter

@@ -37,13 +37,22 @@ def prints_to_stderr() -> Iterator[None]:
 # Arguments and options.
 
 
-GameName = Annotated[str, Argument(metavar="GAME", help="A bundled game's name, or the path of a rules file.")]
-Players = Annotated[int | None, Option(metavar="N", help="How many play.", show_default=False)]
+GAME_HELP = "A bundled game's name, or the path of a rules file. If the file has several games, write FILE.py:Class."
+
+GameName = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
+Players = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        help="How many play. It is the game's usual number, unless you give this or name a bot for each seat.",
+        show_default=False,
+    ),
+]
 Bots = Annotated[
     str | None,
     Option(
         metavar="A,B,..",
-        help="A bot for each seat, or one for all: name, name:value or name:key=value. "
+        help="A bot for each seat, or one for all. Each is written as name, name:value or name:key=value:key=value. "
         "Unless given, the game's 'default' strategy, or else 'random'.",
         show_default=False,
     ),
@@ -60,21 +69,36 @@ Changes = Annotated[
 ]
 Data = Annotated[
     str | None,
-    Option(metavar="FILE", help="Use this spreadsheet, or a shared Google Sheet's link.", show_default=False),
+    Option(
+        metavar="FILE",
+        help="Use this workbook, folder or Google Sheet's link in place of the game's. A CSV file replaces one sheet.",
+        show_default=False,
+    ),
 ]
 Rotate = Annotated[bool, Option("--rotate", help="Move the bots one seat on with each game.")]
 Timeout = Annotated[float, Option(metavar="SECONDS", help="How long one game may take before it counts as hung.")]
-Workers = Annotated[int | None, Option(metavar="N", help="How many processes. Unless given, one a core.")]
+Workers = Annotated[int | None, Option(metavar="N", help="How many processes play. Unless given, one for each core.")]
 Cluster = Annotated[
     str | None, Option(metavar="ADDRESS", help="Play on the Dask cluster of this scheduler.", show_default=False)
 ]
 Checkpoint = Annotated[
     str | None,
-    Option(metavar="FILE", help="Keep the games so far there; the same command then goes on.", show_default=False),
+    Option(
+        metavar="FILE",
+        help="Save the progress in this file. The same command then goes on from there.",
+        show_default=False,
+    ),
 ]
-Compile = Annotated[str, Option("--compile", metavar="auto|always|never", help="Whether to compile the rules.")]
+Compile = Annotated[
+    str,
+    Option(
+        "--compile",
+        metavar="auto|always|never",
+        help="Whether to compile the rules to C. With auto, they are compiled when that saves time.",
+    ),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files even if this command did not write them.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object in place of the usual output.")]
 
 _LISTS = ("--bots", "--only", "--log", "--percentiles", "--vary", "--set")
 

@@ -94,7 +94,7 @@ def _files_in(folder: Path, new_folder: str) -> dict[str, Path]:
 
 
 def new(
-    name: Annotated[str, Argument(metavar="NAME", help="What to call it, such as deep_dive or games/deep_dive.")],
+    name: Annotated[str, Argument(metavar="NAME", help="What to call the game, such as deep_dive or games/deep_dive.")],
     model: Annotated[
         str | None, Option("--from", metavar="GAME", help="Start from a copy of this bundled game instead.")
     ] = None,

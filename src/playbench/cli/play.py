@@ -19,15 +19,25 @@ def play(
         str | None,
         Option(metavar="A,B,..", help="A bot for each of the other seats, or one for all.", show_default=False),
     ] = None,
-    seed: Annotated[int | None, Option(metavar="S", help="Unless given, a new one each time.")] = None,
+    seed: Annotated[
+        int | None, Option(metavar="S", help="The seed of the luck. Unless given, a new one each time.")
+    ] = None,
     changes: common.Changes = None,
     data: common.Data = None,
-    coach: Annotated[str, Option(metavar="BOT", help="Who advises you when you type hint.")] = "hard",
+    coach: Annotated[str, Option(metavar="BOT", help="The bot that advises you when you type hint.")] = "hard",
     record: Annotated[
         str | None, Option(metavar="FILE.csv", help="Add your moves to this file, for train to learn from.")
     ] = None,
 ) -> int:
-    """Play against bots in the terminal."""
+    """Play against bots in the terminal.
+
+    Answer with an option's name, its number or its first letters. To choose several, or an order, you may type them on
+    one line with commas between, which ends the choice if they are enough. Type hint to ask the coach. If the coach
+    fails, you are told why and the game goes on.
+
+    In a game with secrets, strategies are asked in a redealt copy, so they cannot peek, and what they print there is
+    not shown. You are told if the game cannot be redealt.
+    """
     from playbench.cli.terminal_game import play_in_terminal
     from playbench.learning.examples import Recorder
     from playbench.learning.trees import vocabulary_of

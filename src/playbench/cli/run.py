@@ -86,23 +86,43 @@ def run(
     data: common.Data = None,
     rotate: common.Rotate = False,
     precision: Annotated[
-        str | None, Option(metavar="SHARE", help="Stop once every win share is known to within this, such as 0.5%.")
+        str | None,
+        Option(
+            metavar="SHARE",
+            help="Stop once every win share is known to within this, such as 0.5%. --games is then the most to play.",
+        ),
     ] = None,
-    percentiles: Annotated[str, Option(metavar="P,..", help="Which to show, as shares from 0 to 1.")] = ",".join(
-        map(str, defaults.DEFAULT_PERCENTILES)
-    ),
+    percentiles: Annotated[
+        str, Option(metavar="P,..", help="The percentiles of each statistic to show, as shares from 0 to 1.")
+    ] = ",".join(map(str, defaults.DEFAULT_PERCENTILES)),
     export: Annotated[
         str | None, Option(metavar="FILE", help="Write the summary and every game to a .csv or .xlsx file.")
     ] = None,
     overwrite: common.Overwrite = False,
-    log: Annotated[str, Option(metavar="CATEGORY,..", help="Follow the games: decisions, rounds, ... or all.")] = "",
-    timestamps: Annotated[bool, Option("--timestamps", help="Put the time on each log line.")] = False,
+    log: Annotated[
+        str,
+        Option(
+            metavar="CATEGORY,..",
+            help="Print what happens in each game: system, rounds, decisions, events, changes, statistics, notice, "
+            "errors, game, a category of your own, or all.",
+        ),
+    ] = "",
+    timestamps: Annotated[
+        bool, Option("--timestamps", help="Put the milliseconds since the start on each line of the log.")
+    ] = False,
     workers: common.Workers = None,
     cluster: common.Cluster = None,
     checkpoint: common.Checkpoint = None,
     mode: common.Compile = "auto",
     timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
-    watch: Annotated[bool, Option("--watch", help="Run again whenever the rules or the workbook are saved.")] = False,
+    watch: Annotated[
+        bool,
+        Option(
+            "--watch",
+            help="Run again whenever you save the rules, the workbook, or a file that the rules import or read. "
+            "A Google Sheet is not watched.",
+        ),
+    ] = False,
     json: common.Json = False,
 ) -> int:
     """Have bots play many games, and sum them up."""
@@ -139,16 +159,22 @@ def replay(
     ban: Annotated[list[str] | None, Option(metavar="BOT:DECISION=OPTION", help="Keep a bot from an option.")] = None,
     selfplay: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="The bot that a report trained on, to play for selfplay as it is."),
+        Option(metavar="FILE", help="Let the bot in this file play for selfplay, as a report's replay commands do."),
     ] = None,
     pictures: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Also save each position there, as SVG.", show_default=False)
+        Path | None,
+        Option(
+            metavar="FOLDER", help="Also save the game's picture of each position there, as SVG.", show_default=False
+        ),
     ] = None,
     overwrite: common.Overwrite = False,
     timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     json: common.Json = False,
 ) -> int:
-    """Show one game of a run, move by move. Give it the options that the run had."""
+    """Show one game of a run, move by move and with nothing hidden.
+
+    Give it the options that the run had.
+    """
     from playbench.bots.steering import Steer
     from playbench.loader.job import make_job
     from playbench.playtest.replay import picture_series, print_game_log, replay_game, save_pictures

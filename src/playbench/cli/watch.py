@@ -19,6 +19,7 @@ AGENTS = {
     "tealConverse": "learned",
 }
 """The Costumemaster's agents, and the bots that stand for them."""
+_AGENT_NAMES = ", ".join(agent if agent == bot else f"{agent} for {bot}" for agent, bot in AGENTS.items())
 _DEFAULT_PAUSE, _MAX_PAUSE = 0.3, 3600
 
 
@@ -28,7 +29,8 @@ def _alias(*names: str, metavar: str, meaning: str) -> Any:
 
 def watch(
     game: Annotated[
-        str | None, Argument(metavar="GAME", help="A bundled game's name, or the path of a rules file.")
+        str | None,
+        Argument(metavar="GAME", help=f"{common.GAME_HELP} With an agent's flag, it is {AGENTS_GAME} unless given."),
     ] = None,
     bots: Annotated[
         str | None, Option(metavar="A,B,..", help="A bot for each seat, or one for all. Unless given, 'random'.")
@@ -38,20 +40,41 @@ def watch(
     changes: common.Changes = None,
     data: common.Data = None,
     move_rate: Annotated[
-        int | None, Option(metavar="N", help="How many moves are planned before any is shown. 1 unless given.")
+        int | None,
+        Option(
+            metavar="N",
+            help="How many moves are planned before any is shown. It never changes the game. "
+            "Unless given, 1. Above 250 there is a warning.",
+        ),
     ] = None,
     pause: Annotated[
-        float | None, Option(metavar="SECONDS", help=f"Between moves: {_DEFAULT_PAUSE} in a terminal, otherwise 0.")
+        float | None,
+        Option(
+            metavar="SECONDS",
+            help=f"The wait between moves. Unless given, {_DEFAULT_PAUSE} in a terminal, and otherwise 0.",
+        ),
     ] = None,
     debug: Annotated[bool, Option("--debug", help="Show debug messages too, with each move's reason.")] = False,
-    agent_type: Annotated[str | None, _alias(metavar="NAME", meaning=f"The bot: {', '.join(AGENTS)}.")] = None,
+    agent_type: Annotated[
+        str | None, _alias(metavar="NAME", meaning=f"The same as --bots, by an agent's name: {_AGENT_NAMES}.")
+    ] = None,
     agent_move_rate: Annotated[int | None, _alias(metavar="N", meaning="The same as --move-rate.")] = None,
     agent_mode: Annotated[
-        str | None, _alias("--agent-test-mode", "--agent-testing-mode", metavar="BOOL", meaning="Always on.")
+        str | None,
+        _alias(
+            "--agent-test-mode",
+            "--agent-testing-mode",
+            metavar="BOOL",
+            meaning="Either true or false. A bot plays either way, and false gets a warning.",
+        ),
     ] = None,
     start_level: Annotated[str | None, _alias(metavar="NAME", meaning="The same as --set level=NAME.")] = None,
 ) -> int:
-    """See bots play one game in the terminal."""
+    """Watch bots play one game in the terminal.
+
+    It shows the game's as_text for seat 0, or else all its attributes. With the same bots and options, it is the game
+    that `replay --index 0` shows. There is no time limit, so press Ctrl-C to stop a game that hangs.
+    """
     from functools import partial
 
     from playbench.cli.terminal_game import TerminalSpectator

@@ -65,12 +65,16 @@ class SplitMix64:
         return ((mix(state) >> 32) * count) >> 32
 
     def random(self) -> float:
-        """Return a number from 0 up to, but never, 1."""
+        """Return a number that is at least 0 and less than 1."""
         return float(self._word() >> 11) / 9007199254740992.0
 
 
 class Chance(SplitMix64):
-    """A seeded stream of random numbers. The game has one, and so has each deck, set of dice and bot."""
+    """A stream of random numbers that a seed repeats. A game's own is `self.chance`.
+
+    Methods that are given a set sort it first. For a library that needs a generator of its own, seed one in each game:
+    `random.Random(self.chance.roll(2**32))`.
+    """
 
     def roll(self, sides: int = 6) -> int:
         """Return the roll of one die: 1 to `sides`."""
@@ -89,7 +93,7 @@ class Chance(SplitMix64):
         return low + (high - low) * self.random()
 
     def normal(self, mean: float = 0.0, deviation: float = 1.0) -> float:
-        """Return a number from the bell curve, by the Box-Muller transform."""
+        """Return a number from the normal distribution, which is the bell curve."""
         radius = math.sqrt(-2.0 * math.log(1.0 - self.random()))
         return mean + deviation * radius * math.cos(math.tau * self.random())
 
@@ -98,7 +102,7 @@ class Chance(SplitMix64):
         return self.random() < probability
 
     def pick(self, items: Iterable[T], weights: Iterable[float] | None = None) -> T:
-        """Return one of `items`: any as likely as another, or in proportion to `weights`."""
+        """Return one of `items` at random. All are equally likely, unless `weights` gives their proportions."""
         choices = to_list(items)
         if not choices:
             raise RulesError("There is nothing to pick from.")
@@ -107,7 +111,7 @@ class Chance(SplitMix64):
         return choices[self._pick_weighted([float(weight) for weight in weights], len(choices))]
 
     def shuffle(self, items: list[Any]) -> None:
-        """Put a list in random order, by the Fisher-Yates shuffle."""
+        """Shuffle a list in place."""
         for last in range(len(items) - 1, 0, -1):
             other = self._below(last + 1)
             items[last], items[other] = items[other], items[last]

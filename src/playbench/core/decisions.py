@@ -21,14 +21,19 @@ class Decision:
     """
 
     seat: int
+    """The seat that must answer."""
     name: str
+    """The name that the rules gave the decision."""
     options: list[Any]
     """The options as plain data: a card is a dict, a tuple is a list, a player is their name."""
     labels: list[str]
     """What to call each option."""
     ranges: Ranges
+    """The lowest and highest value of each number in a `choose_within`. Otherwise it is empty."""
     about: Any
+    """What the question concerns, as plain data, or None."""
     secret: bool
+    """Whether the answer is kept from the other seats."""
     kind: Kind = "one"
     """One of "one", "optional", "reaction", "several", "order" and "ranges". Where the seat may decline, or has
     picked enough, the last option is None."""
@@ -40,9 +45,11 @@ class Decision:
     picked: list[Any] = field(default_factory=list)
     """In a choice of several or of an order, the picks so far."""
     picked_labels: list[str] = field(default_factory=list)
+    """What to call each of the picks so far."""
     at_least: int = 1
-    """How many are to be chosen in all, those `picked` included."""
+    """The fewest that are to be chosen in all, those `picked` included."""
     at_most: int = 1
+    """The most that may be chosen in all."""
 
     @property
     def _is_series(self) -> bool:
@@ -82,9 +89,11 @@ class Suggestion:
     """What a bot would do. A strategy may return one in place of a bare option."""
 
     choice: Any
+    """The option, or in a `choose_within` a number for each range."""
     confidence: float | None = None
     """The probability that no other option is better; None if the bot cannot tell."""
     reason: str = ""
+    """Why the bot would choose it, in words for people."""
 
 
 @dataclass(frozen=True)

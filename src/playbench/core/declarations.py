@@ -69,15 +69,22 @@ def param(
     high: float | None = None,
     secret: bool = False,
 ) -> Any:
-    """Declare a value that the workbook's Parameters sheet, and then `--set`, may change.
+    """Declare a parameter: a number, text, truth value or list that can be changed from outside the rules.
 
-    `among`, `low` and `high` limit what it may be set to. A `secret` parameter is in no seat's view.
+    The workbook's sheet Parameters overrides the `default`, and `--set` overrides both. With no default, the workbook
+    must give the value. `among`, `low` and `high` limit the value, also when a report tries others. A `secret`
+    parameter is in no seat's view.
     """
     return Parameter(default, None if among is None else tuple(among), low, high, secret)
 
 
 class Tracker:
-    """The value, limits and changes of a `tracked` number. A change counts for what it did after clamping."""
+    """The present `value` of a `tracked` number, its limits, and counts of its changes.
+
+    The rules may move the limits `low` and `high`. `rises`, `falls` and `unchanged` count how often setting the number
+    had that effect. `rise_total` and `fall_total` are the sums of the changes, so the second is negative. A change
+    counts for what it did after the limits were applied.
+    """
 
     def __init__(self, value: float, low: float | None, high: float | None) -> None:
         self.value = value
@@ -144,9 +151,10 @@ class Tracked(property):
 
 
 def tracked(start: N, *, low: N | None = None, high: N | None = None) -> N:
-    """Declare a number that is clamped to `low` .. `high`, and whose rises and falls become statistics.
+    """Declare a number that stays between `low` and `high`, and whose rises and falls become statistics.
 
-    Use it like any attribute: `player.gold -= 2`. Changes made during `setup` are not counted.
+    Declare it on a player or on the game, and use it like any attribute: `player.gold -= 2`. Changes made during
+    `setup` are not counted.
     """
     if (low is not None and start < low) or (high is not None and start > high):
         raise RulesError(f"A tracked number cannot start at {start}, outside its limits {low} .. {high}.")
@@ -210,17 +218,20 @@ class Strategy:
 
 @dataclass(frozen=True)
 class Section:
-    """What a function marked with `Game.report_section` returns."""
+    """One answer in a report, as a function marked with `Game.report_section` returns it."""
 
     verdict: str
     """The answer, in a sentence or two."""
     is_problem: bool = False
+    """Whether the report lists the answer as a problem, rather than as a note."""
     table: Sequence[Mapping[str, str | float | None]] = ()
     """The evidence: a dict for each row, by heading."""
     curves: Mapping[str, Mapping[float, float]] = field(default_factory=dict)
     """Lines for a chart, by name: each has a y for every x."""
     x_label: str = ""
+    """The title of the chart's horizontal axis."""
     y_label: str = ""
+    """The title of the chart's vertical axis."""
 
 
 def register(game_class: Any, function: Any, name: str, decision: str, otherwise: str, oracle: bool) -> Any:

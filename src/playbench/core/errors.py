@@ -11,7 +11,7 @@ _MAX_NAMES_LISTED = 12
 
 
 class PlaybenchError(Exception):
-    """A mistake that its message explains in full, so it needs no traceback."""
+    """The base class of Playbench's errors. The message explains the mistake in full."""
 
 
 class InputError(PlaybenchError):

@@ -32,36 +32,54 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Game(Generic[P]):
-    """A game's rules. Write `play_round` and `is_over`; every other hook is optional.
+    """A game's rules. Write the hooks `play_round` and `is_over`; every other hook is optional.
 
-    Values given in the class body start off each game, which gets its own copy. Every seat sees every
-    attribute, so secrets belong in a `Deck`, `Hand`, `Secret` or `Dice`.
+    The hooks are called in this order: `prepare`, `setup`, then `is_over` and `play_round` by turns, and `finish`.
+    After that, `is_won`, `winners`, `ending` and `stats` say how the game went. The other hooks are called when a page
+    or a bot needs them.
+
+    Any value in the class body, other than the settings below, is a starting value. Each game gets its own copy, so
+    `cards: list = []` is safe. Names in capitals, and those marked `ClassVar`, are constants instead. Every seat sees
+    every attribute, so secrets belong in a `Deck`, `Hand`, `Secret` or `Dice`.
+
+    A hook or a setting that seems misspelt is an error, and so is an attribute that hides a hook.
     """
 
     seats: ClassVar[int | Sequence[int]] = 2
     """How many may play: a number, or several such as `range(2, 7)`."""
     usual_seats: ClassVar[int | None] = None
-    """How many play unless a command says otherwise. By default, the fewest."""
+    """How many play unless `--players` says otherwise. By default, the fewest that may."""
     workbook: ClassVar[str] = ""
-    """The file with the game's cards and numbers, relative to the rules file."""
+    """The spreadsheet that `prepare` reads: a path relative to the rules file, or a Google Sheet's link."""
     lowest_wins: ClassVar[bool] = False
+    """Whether the lowest score is the best."""
     plays_for: ClassVar[str | None] = None
-    """What bots seek: "win" or "score". By default the score, if the scores always sum to zero and vary in size."""
+    """What bots play for: "win", or "score" where the size of a win counts, as with money. By default it is the score
+    if the scores always sum to zero and vary in size, and otherwise the win.
+    """
     hides_from_bots: ClassVar[bool] = False
-    """For a secret that is no part: bots get a copy without secret parameters and attributes that begin with `_`."""
+    """Whether strategies get a copy of the game without its secret parameters, and without the attributes that begin
+    with `_`. This is for a secret that cannot be kept in a part.
+    """
     public_attributes: ClassVar[Sequence[str]] = ()
-    """Plain attributes, of the game or its players, that all may see although they look like secrets."""
+    """The names of attributes, of the game or its players, that sound like secrets but are meant to be open."""
     bookkeeping: ClassVar[Sequence[str]] = ()
-    """Attributes, of the game or its players, that are not worth showing to people. They are no secret."""
+    """The names of attributes, of the game or its players, that the table, the terminal and the simulator leave out.
+    They are no secret: bots read them, and views have them.
+    """
     max_rounds: ClassVar[int] = 10_000
+    """A game with more rounds than this fails as endless."""
     max_decisions: ClassVar[int] = 100_000
+    """A game with more decisions than this fails as endless."""
     max_prepare_seconds: ClassVar[float] = 30
+    """If `prepare` takes longer than this, it is stopped, and the error names the line that it was at."""
 
     players: list[P]
-    """The turn order. It starts in seat order, and the rules may change it. To drop a player is to put them out."""
+    """The players in turn order. The rules may reorder this list, and remove a player who is out of the game."""
     round: int
-    """0 during `setup`, then 1, 2, ..."""
+    """The number of the present round: 0 during `setup`, and then 1, 2 and so on. The rules may not set it."""
     chance: Chance
+    """The game's source of luck."""
 
     _seated: list[P]
     _factory: GameFactory
@@ -75,59 +93,84 @@ class Game(Generic[P]):
     # Hooks, in the order in which they are called.
 
     def prepare(self, book: Any) -> None:
-        """Read the `Workbook`, before any game. All games share what this sets, so none may change it."""
+        """Hook: read the `Workbook`, and do any other costly work, before the first game.
+
+        It is called once in each process. All games share what it sets, so no game may change that.
+        """
 
     def setup(self) -> None:
-        """Lay out the table for one game."""
+        """Hook: lay out the table for one game. Make decks and hands here. It may ask for decisions."""
 
     def is_over(self) -> object:
-        """Return whether the game has ended. This is asked before every round, the first included."""
+        """Hook: return whether the game has ended. This is asked before every round, the first included."""
         raise RulesError(f"{type(self).__name__} needs a method is_over(self) that says when the game ends.")
 
     def play_round(self) -> None:
-        """Play one round. What a round is, one turn or a turn each, is up to the rules."""
+        """Hook: play one round. A round may be one turn, or a turn for each player."""
         raise RulesError(f"{type(self).__name__} needs a method play_round(self) that plays one round.")
 
     def finish(self) -> None:
-        """Count the final scores, once the game is over."""
+        """Hook: count the final scores, once the game is over."""
 
     def is_won(self) -> bool | None:
-        """Return whether the players of a solo or cooperative game won. They all win or lose together."""
+        """Hook: return whether the players of a solo or cooperative game have won. They all win or lose together."""
         return None
 
     def winners(self) -> list[P]:
-        """Return who won: by default, whoever in `players` has the best score. Tied rivals split the win."""
+        """Hook: return a list of the players who won. By default, the best score among `players` wins.
+
+        Tied rivals split the win. A winner's teammates win too, whether or not they are in the list.
+        """
         won = self.is_won()
         if won is None:
             return _best_scorers(self.players or self._seated, self._seated, self.lowest_wins)
         return self._seated.copy() if won else []
 
     def ending(self) -> str:
-        """Return why the game ended, in a few words. It becomes the statistic `ending`."""
+        """Hook: return why the game ended, in a few words. This becomes the statistic `ending`."""
         return ""
 
     def stats(self) -> dict[str, Any]:
-        """Return figures about the finished game: each a number, a text, or a list with one for each of `players`."""
+        """Hook: return your own statistics about the finished game, by name. There may be up to 1,000 names.
+
+        Each value is a number, a text or a truth value, whose mean is how often it held. To give one for each player,
+        use a list in the present order of `players`, or a dict by player or by seat. A name that is missing or None in
+        some games is summed up over the others.
+        """
         return {}
 
     def as_text(self, seat: int) -> str:
-        """Return the table as one string, which may have several lines, showing only what `seat` may see."""
+        """Hook: return the table as `seat` may see it, as one string, which may have several lines.
+
+        Tables, `play`, `watch` and `replay` show it in place of the list of attributes. It must work for any seat once
+        `setup` has finished or has asked for a decision: before each round, at each decision and at the end. So give
+        whatever it reads a starting value.
+        """
         return ""
 
     def picture(self, seat: int) -> Any:
-        """Return a `Picture` of the table, showing only what `seat` may see; or None."""
+        """Hook: return a `Picture` of the table as `seat` may see it, or None.
+
+        It must work at the same moments as `as_text`. A playtest never calls it.
+        """
         return None
 
     def evaluate(self, seat: int) -> float:
-        """Return how well `seat` stands, the higher the better: by default, its lead over its best rival."""
+        """Hook: return how well `seat` stands, the higher the better. By default, this is its lead in score.
+
+        Bots use it to judge a game that is not over, and the report uses it to tell who leads.
+        """
         return score_lead(self._seated, seat, self.lowest_wins)
 
     def situation(self) -> Any:
-        """Return, for the solver, a hashable value that is equal where the future is. Leave out move counts."""
+        """Hook: return a hashable value that is equal in positions that have the same future. Leave out move counts.
+
+        The solver uses it to skip positions that it has already tried.
+        """
         return None
 
     def redeal(self, seat: int) -> None:
-        """Restore what `seat` knows and a redeal cannot infer. This is called after all else was dealt anew."""
+        """Hook: restore what `seat` knows and a redeal cannot infer. It is called last, and may change the deal."""
 
     # Decisions.
 
@@ -169,10 +212,11 @@ class Game(Generic[P]):
         prompt: str = "",
         source: object = None,
     ) -> dict[P, Any]:
-        """Ask everyone, or just `players`, at once: none sees another's answer before giving their own.
+        """Ask everyone, or just `players`, at the same time, and return each player's choice in a dict.
 
-        `options` are the same for all, or a function gives each player's, as in `lambda player: player.hand`. So
-        may `source` be a function. The rest is as for `Player.choose`.
+        Nobody sees an answer until all are in. `options` is one list for all, or a function that gives each player's,
+        such as `lambda player: player.hand`. `source` may be such a function too. The other arguments are as for
+        `Player.choose`.
         """
         asked: list[Any] = list(self.players if players is None else dict.fromkeys(to_list(players)))
         referee, joint = self._referee, JointOffer(options, source)
@@ -200,9 +244,10 @@ class Game(Generic[P]):
         prompt: str = "",
         source: object = None,
     ) -> dict[P, list[T]]:
-        """Ask everyone, or just `players`, to `choose_several` at once. None sees another's picks before all are done.
+        """Ask everyone, or just `players`, to `choose_several` at the same time, and return each player's list.
 
-        `options`, `source` and each number are the same for all, or a function gives each player's.
+        Nobody sees another's picks until all are done. `options`, `source` and each number are either the same for all,
+        or a function that gives each player's.
         """
         asked: list[Any] = list(self.players if players is None else dict.fromkeys(to_list(players)))
         referee, joint = self._referee, JointOffer(options, source)
@@ -231,10 +276,27 @@ class Game(Generic[P]):
     def strategy(
         cls, function: Any = None, /, *, name: str = "", decision: str = "", otherwise: str = "", oracle: bool = False
     ) -> Any:
-        """Make `function(game, me, ...)` a bot for this game, called `name` or after the function.
+        """Declare `function(game, me, ...)` a bot for this game. Use it as a decorator, with or without arguments.
 
-        It answers every decision, or only the one named. Several functions may share a `name`, and
-        `otherwise` names the bot that answers whatever they do not. An `oracle` sees every secret, and is labelled so.
+        The bot is called `name`, or else after the function, with `-` for `_`. One called `default` plays unless
+        `--bots` says otherwise. The function answers every decision, or only the `decision` named, and several
+        functions may share a `name`. A decision that none of them answers is an error, unless `otherwise` names a bot
+        for it. An `oracle` may see every secret, and is labelled so.
+
+        These arguments of the function are filled in, if it has them. Any other is the bot's own, as in
+        `--bots shrewd:1` or `--bots shrewd:margin=1`.
+
+        - `options`: the legal answers, with None last where the player may pass or stop. In `choose_within`, the
+          ranges.
+        - `decision`: the decision's name.
+        - `about`: what the decision concerns.
+        - `chance`: the bot's own `Chance`.
+        - `memory`: a dict that lasts for one game.
+        - `picked_so_far`: the earlier picks in a choice of several, or of an order.
+
+        To `choose_several` or `choose_order`, return either the whole list or one pick at a time. `options` then has
+        each item as often as it is left, so `sorted(options, key=worth)` is an order. A strategy that slips under
+        `error=` goes on with the rest of its list.
         """
         return register(cls, function, name, decision, otherwise, oracle)
 
@@ -246,15 +308,15 @@ class Game(Generic[P]):
 
     @classmethod
     def goal_action(cls, function: F, /) -> F:
-        """Declare `function(game, me)`, which works out an option, an action that decision trees may take."""
+        """Declare `function(game, me)` an action that decision trees may take. The function returns an option."""
         declare(cls, "_goals", function)
         return function
 
     @classmethod
     def report_section(cls, function: F, /) -> F:
-        """Add a question to the game's report: the docstring of `function(run)`, which returns a `Section`.
+        """Add a question to the game's report. `function(run)` returns a `Section`, and its docstring is the question.
 
-        `run(games, bots=..., players=..., params=...)` plays the game and gives a `Result`.
+        `run(games, bots=..., players=..., params=...)` plays the game and returns a `Result`.
         """
         declare(cls, "_sections", function)
         return function
@@ -262,6 +324,7 @@ class Game(Generic[P]):
     # The players.
 
     def find_player(self, seat_or_name: int | str) -> P:
+        """Return the player with this seat or name, even one who is out of the game."""
         for player in self._seated:
             if seat_or_name in (player.seat, player.name):
                 return player
@@ -269,7 +332,7 @@ class Game(Generic[P]):
         raise RulesError(f"There is no player {seat_or_name!r}. {nearest(str(seat_or_name), names)}")
 
     def player_after(self, player: P) -> P:
-        """Return the next player in turn order, going round."""
+        """Return the next player in turn order. After the last comes the first."""
         players = self.players
         seat = player.seat
         position = seat if seat < len(players) and players[seat] is player else players.index(player)
@@ -281,29 +344,30 @@ class Game(Generic[P]):
         self.players.insert(0, player)
 
     def rotate_players(self) -> None:
-        """Make the first in turn order the last."""
+        """Move the first player in turn order to the end."""
         self.players.append(self.players.pop(0))
 
     def opponents(self, player: P) -> list[P]:
-        """Return those in `players` who are not on `player`'s side."""
+        """Return the other players who are still in the game, without `player`'s teammates."""
         team = player.team
         return [other for other in self.players if other is not player and (team is None or other.team != team)]
 
     def random_opponent(self, player: P, where: Callable[[P], object] | None = None) -> P | Any:
-        """Return any opponent for whom `where` holds, or None if there is none."""
+        """Return a random opponent for whom `where(opponent)` is true, or None if there is none."""
         candidates = [other for other in self.opponents(player) if where is None or where(other)]
         return self.chance.pick(candidates) if candidates else None
 
     # Tracked numbers, cards and messages.
 
     def tracker(self, name: str) -> Tracker:
-        """Return the limits and the history of one of the game's own `tracked` numbers."""
+        """Return the `Tracker` of one of the game's own `tracked` numbers, with its limits and changes."""
         return tracker_of(self, name)
 
     def resolve(self, card: Any, *arguments: Any) -> Any:
-        """Carry out a card: if its `resolver` is "heal", call `self.resolve_heal(card, *arguments)`.
+        """Carry out a card's effect, and return what that returns.
 
-        A card whose resolver is blank does nothing.
+        If the card's `resolver` is "heal", this calls `self.resolve_heal(card, *arguments)`. A card whose resolver is
+        blank does nothing.
         """
         if not hasattr(card, "resolver") and not isinstance(card, (int, str)):
             raise RulesError(f"{card} has no `resolver`. Head the column that names its effect Resolver.")
@@ -311,9 +375,11 @@ class Game(Generic[P]):
         return None if method is None else method(card, *arguments)
 
     def trigger(self, event: str, cards: Iterable[Any], *arguments: Any) -> list[Any]:
-        """Let `cards` react to an event, one after another in the order given, and return what each that does gives.
+        """Let `cards` react to an event, and return a list of what their effects return.
 
-        If the event is "gain" and a card's `on_gain` is "heal", this calls `self.resolve_heal(card, *arguments)`.
+        If the event is "gain" and a card's `on_gain` is "heal", this calls `self.resolve_heal(card, *arguments)`. The
+        cards react in the order given, so pass the result of `choose_order` to let a player decide. They all react,
+        even if an earlier one moves them. For a card in a hidden hand, use `Player.react` instead.
         """
         column = "on_" + _resolver_name(event)
         results = []
@@ -326,7 +392,10 @@ class Game(Generic[P]):
         return results
 
     def announce(self, *words: object, to: Player | None = None) -> None:
-        """Tell the table something, or only the player `to`. The words are joined as `print` joins them."""
+        """Tell the table something, or only the player `to`. It joins the history in their views.
+
+        The words are joined as `print` joins them, but only if somebody is reading.
+        """
         if self._referee.listening:
             self._referee.announce(self, words, to)
         elif self._referee.tracer is not None:

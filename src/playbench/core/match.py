@@ -25,7 +25,11 @@ from playbench.core.view import view
 
 
 class Match:
-    """A game in progress that waits for its answers. `playbench.start` makes one."""
+    """A game in progress that waits for its answers. `playbench.start` makes one.
+
+    `copy.copy(match)` gives an independent match, which is a quick way to undo. Its bots start afresh, so they may play
+    on differently.
+    """
 
     def __init__(self, state: "MatchState") -> None:
         self._state = state
@@ -37,11 +41,15 @@ class Match:
 
     @property
     def answers(self) -> list[tuple[int, Any]]:
-        """Each seat and choice so far, secret ones too, as plain data. `playbench.start` can go on from them."""
+        """Each seat and choice so far, secret ones too, as data that goes into JSON.
+
+        `playbench.start` can go on from them. A choice of several is kept as its single picks.
+        """
         return deepcopy(list(self._state.answers))
 
     @property
     def is_over(self) -> bool:
+        """Whether the game has ended."""
         return self._state.is_over
 
     @property
@@ -70,7 +78,10 @@ class Match:
         self._state.answer(seat, choice)
 
     def suggest(self, seat: int, bot: Any = "hard") -> Suggestion:
-        """Return what a bot, named as for `--bots`, would answer for `seat`. It sees only what that seat does."""
+        """Return what a bot, named as for `--bots`, would answer for `seat`.
+
+        The bot sees only what that seat does. In a choice of several, it gives only the next pick.
+        """
         return self._state.suggest(seat, bot)
 
     def __copy__(self) -> Self:

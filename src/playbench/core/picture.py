@@ -36,9 +36,13 @@ class Style(TypedDict, total=False):
 
 
 class Picture:
-    """Shapes on a sheet of paper, later ones on top. x runs to the right and y down, from the top left corner.
+    """A drawing of the table, as the hook `Game.picture` returns it.
 
-    The paper is opaque, so a picture looks the same on a light page and on a dark one.
+    x runs to the right and y down, from the top left corner. Later shapes cover earlier ones. The `background` is
+    opaque, so a picture looks the same on a light page and on a dark one. A notebook shows a picture as an image.
+
+    Every shape takes the keywords `fill`, `stroke`, `stroke_width`, `dash`, `opacity`, `title`, `option`, `name` and
+    `when_picked`.
 
     >>> picture = Picture(100, 100)
     >>> picture.circle(50, 50, 40, fill="gold", option="sun")
@@ -68,12 +72,15 @@ class Picture:
         self._add("rect", _attributes(number, x=x, y=y) + sides, style)
 
     def circle(self, x: float, y: float, radius: float, **style: Unpack[Style]) -> None:
+        """Draw a circle whose centre is (x, y)."""
         self._add("circle", f' cx="{number("x", x)}" cy="{number("y", y)}" r="{length("radius", radius)}"', style)
 
     def line(self, x1: float, y1: float, x2: float, y2: float, **style: Unpack[Style]) -> None:
+        """Draw a straight line from (x1, y1) to (x2, y2)."""
         self._add("line", _attributes(number, x1=x1, y1=y1, x2=x2, y2=y2), {"stroke": INK} | dict(style))
 
     def polygon(self, points: Iterable[tuple[float, float]], **style: Unpack[Style]) -> None:
+        """Draw a closed shape with these corners."""
         corners = " ".join(f"{number('x', x)},{number('y', y)}" for x, y in points)
         self._add("polygon", f' points="{corners}"', style)
 
@@ -161,7 +168,7 @@ class Picture:
         )
 
     def key(self, key: str, option: object) -> None:
-        """Let a key take an option: a character, or "space", "up", "down", "left" or "right"."""
+        """Let a key choose an option. The key is one character, or "space", "up", "down", "left" or "right"."""
         self._add("g", f' data-key="{svg.key(key)}" data-option="{svg.data("option", option)}"', {})
 
     def svg(self) -> str:

@@ -22,9 +22,11 @@ class Player:
     seat: int
     """The place at the table, from 0. It never changes, even if the turn order does."""
     name: str
+    """What the player is called, such as "Seat 0". A live table shows the person's name in its place."""
     score: float = 0
+    """The player's score. The best one wins, unless the game says otherwise."""
     team: Any = None
-    """Players with the same team add up their scores and win together."""
+    """Any value that names the player's side. Players with the same team add up their scores and win together."""
 
     _game: Game[Any]
     _pick_series: PickSeries | None = None
@@ -65,11 +67,18 @@ class Player:
         prompt: str = "",
         source: object = None,
     ) -> T | None:
-        """Ask this player to pick one of `options`, for the decision called `name`. If it is `optional`, or None.
+        """Ask this player to pick one of `options`, for the decision called `name`, and return their choice.
 
-        `about` is shown with the question, and passed to a strategy that has a parameter of that name.
-        Everyone learns the answer, unless it is `secret`. `prompt` is the question in words for people, and `source`
-        the part or list that the options come from, if they are not that part itself.
+        - `optional` lets the player pass, which returns None. Without it, to offer no options is an error.
+        - `about` is anything that the question concerns. It is shown with the question, and strategies can ask for it.
+        - `secret` keeps the answer from the other seats for good.
+        - `prompt` is the question in words for people, such as "Discard down to three cards".
+        - `source` is the part or list that the options come from, so that a page lights up those cards and not equal
+          ones elsewhere. A `Hand` that is given as the options is its own source. A card that is chosen openly from a
+          hand is known to all from then on.
+
+        A decision with a single option still counts, but no strategy is consulted. People see equal options once. So do
+        bots, except in a `choose` or `choose_together` that is not optional.
         """
         referee = self._game._referee
         if type(options) is list and source is None and not optional and not referee.is_recording:  # the busiest path
@@ -94,9 +103,10 @@ class Player:
         prompt: str = "",
         source: object = None,
     ) -> T | None:
-        """Let this player react with one of `options`, or pass, which gives None. The rest is as for `choose`.
+        """Let this player react with one of `options`, and return their choice, or None if they pass.
 
-        Call it whether or not there are options: rivals cannot tell a player who has none from one who passes.
+        Call it whether or not there are options, so that rivals cannot tell a player who has none from one who passes.
+        The other arguments are as for `choose`.
         """
         referee = self._game._referee
         offered: list[T] = with_pass(options)
@@ -119,10 +129,11 @@ class Player:
         prompt: str = "",
         source: object = None,
     ) -> list[T]:
-        """Ask this player for `count` of `options`, or for between `at_least` and `at_most`, in the order picked.
+        """Ask this player to pick several of `options`, and return a list of them in the order picked.
 
-        An option may be chosen as often as it is offered. If there are too few, all are taken. The rest is as for
-        `choose`.
+        Give an exact `count`, or `at_least` and `at_most`, or none of these for any number. An option may be picked as
+        often as it is offered. To ask for more than there are takes all there are, and to ask for none or fewer takes
+        none. The other arguments are as for `choose`.
         """
         series = series_of_several(name, options, count, at_least, at_most)
         return self._run_series("several", name, series, options, about, secret, prompt, source)
@@ -137,7 +148,10 @@ class Player:
         prompt: str = "",
         source: object = None,
     ) -> list[T]:
-        """Ask this player to put `items` in order, and return them in a new list. The rest is as for `choose`."""
+        """Ask this player to put `items` in order, and return them in a new list.
+
+        The other arguments are as for `choose`.
+        """
         return self._run_series("order", name, series_of_order(name, items), items, about, secret, prompt, source)
 
     def choose_within(
@@ -149,13 +163,16 @@ class Player:
         secret: bool = False,
         prompt: str = "",
     ) -> dict[str, float]:
-        """Ask this player for a number in each of `ranges`, such as `{"angle": (0, 360), "power": (0, 1)}`."""
+        """Ask this player for a number in each of `ranges`, and return the numbers in a dict.
+
+        The ranges are named, as in `{"angle": (0, 360), "power": (0, 1)}`. The other arguments are as for `choose`.
+        """
         referee = self._game._referee
         framing = Framing("ranges", prompt) if referee.is_recording else None
         return referee.choose_within(self, name, ranges, about, secret, framing)
 
     def tracker(self, name: str) -> Tracker:
-        """Return the limits and the history of one of this player's `tracked` numbers."""
+        """Return the `Tracker` of one of this player's `tracked` numbers, with its limits and changes."""
         return tracker_of(self, name)
 
     def __repr__(self) -> str:

@@ -8,10 +8,11 @@ from playbench.core.errors import RulesError, nearest
 
 
 class Record:
-    """Named values, read as `card.hit_points` or `card["Hit points"]`. Equal values make equal records.
+    """A card, or any other row of a sheet, whose values are read as `card.hit_points` or `card["Hit points"]`.
 
-    A record has no methods, so a column may be called anything; `vars(card)` is its values as a dict.
-    It cannot be changed, because all the games of a run share it.
+    To make one in code, write `Record(name="Imp", cost=2)`. Records with equal values are equal. A record cannot be
+    changed, because all the games of a run share it. It has no methods, so a column may be called anything, and
+    `vars(card)` gives its values as a dict.
     """
 
     __slots__ = ("__dict__", "_source")
@@ -27,15 +28,18 @@ class Record:
         raise AttributeError(self._describe_missing(name), name=None)
 
     def __getitem__(self, heading: str) -> Any:
+        """Return the value under a heading."""
         for name in (heading, identifier(heading)):
             if name in vars(self):
                 return vars(self)[name]
         raise RulesError(self._describe_missing(heading))
 
     def __contains__(self, heading: str) -> bool:
+        """Return whether the record has a column with this heading."""
         return heading in vars(self) or identifier(heading) in vars(self)
 
     def __iter__(self) -> Iterator[str]:
+        """Go through the names of the record's attributes."""
         return iter(vars(self))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

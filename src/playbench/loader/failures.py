@@ -59,16 +59,21 @@ class Failure:
     kind: str
     """One of "crash", "illegal choice", "endless", "hung", "killed", "unsolvable" and "search limit"."""
     message: str
+    """What went wrong."""
     index: int
     """The first game that failed this way."""
     file: str = ""
+    """The designer's file in which it went wrong, if that is known."""
     line: int = 0
+    """The line of that file."""
     traceback: str = ""
     """The calls in the designer's own code that led there."""
     bot: str = ""
     """The bot that was deciding, if one was."""
     games: int = 1
+    """How many games failed this way."""
     replay: str = ""
+    """The command that shows the first of those games again."""
 
     @property
     def is_lost(self) -> bool:

@@ -39,20 +39,28 @@ _CORNERS: Final = {"square": (4, math.pi / 4), "hex": (6, math.pi / 6), "disc": 
 
 
 class Board:
-    """A map of linked spaces. A space is a name, or on a grid (column, row), and `board[space]` is its row or cell.
+    """A map of linked spaces. A space is a name, or on a grid `(column, row)`, counted from 0.
+
+    `spaces` is a dict of links, such as `{"Mill": ["Ford"]}`, or with costs `{"Mill": {"Ford": 2}}`. Or it is the rows
+    of a sheet, with these columns:
+
+    - `name`, which is required.
+    - `links`: the neighbours, with commas between. They link back unless the board is `one_way`.
+    - `cost`: the cost of entering, which is 1 if blank.
+    - `x`, `y` and `z`, or a `point` such as `[1, 2, 3, 4]`: the centre. `link_within` joins all the spaces that lie so
+      near each other, except those that list links of their own.
+    - `radius`: for lines of sight, the space is a disc of this size, which is 0.5 if blank.
 
     A board never changes, so make it in `prepare`, and keep pawns in attributes: `player.at = "Mill"`. What is in the
-    way just now is an argument. `blocked` holds, or tests for, spaces that cannot be entered or seen through, and
-    `cost(space)` replaces the usual cost of entering one. Paths found without either are cached.
+    way just now is an argument. `blocked` is a collection of spaces, or a test of one, that cannot be entered or seen
+    through. `cost(space)` replaces the usual cost of entering a space. All games share the paths that were found
+    without either.
     """
 
     _is_board: ClassVar[bool] = True
 
     def __init__(self, spaces: Iterable[Any], *, one_way: bool = False, link_within: float | None = None) -> None:
-        """Make a board from rows with a `name` and `links`, or from a dict of each space's links.
-
-        `link_within` joins all that lie so near each other, unless they list links of their own.
-        """
+        """Make a board from rows, or from a dict of each space's links."""
         given: Any = spaces
         layout = given if isinstance(given, _Layout) else _graph_layout(given, one_way, link_within)
         self._details: dict[Any, Any] = layout.details
@@ -63,9 +71,10 @@ class Board:
     def squares(
         rows: Iterable[Iterable[Any]], *, costs: Mapping[Any, Any] | None = None, diagonal: bool = False
     ) -> Board:
-        """Return a grid from rows of cells or lines of text.
+        """Return a grid of squares, from lines of text or from rows of cells such as `book.values("Map")`.
 
-        A blank or "#" is no space, and `costs` are by cell value.
+        A blank or "#" is no space. `costs` gives the cost of entering a space by its cell, as in `{"forest": 2}`. With
+        `diagonal`, squares that share a corner are neighbours too.
         """
         layout: Any = _square_layout(rows, costs or {}, diagonal)
         return Board(layout)
@@ -77,15 +86,19 @@ class Board:
         return Board(layout)
 
     def __len__(self) -> int:
+        """Return the number of spaces."""
         return len(self._details)
 
     def __iter__(self) -> Iterator[Any]:
+        """Go through the spaces."""
         return iter(self._details)
 
     def __contains__(self, space: object) -> bool:
+        """Return whether the board has this space."""
         return space in self._details
 
     def __getitem__(self, space: object) -> Any:
+        """Return a space's row, with all its columns, or on a grid its cell."""
         return self._details[self._require_space(space)]
 
     def __repr__(self) -> str:
@@ -94,21 +107,22 @@ class Board:
     # Paths.
 
     def neighbours(self, space: object) -> list[Any]:
+        """Return the spaces that are one step from this one."""
         return list(self._router.links[self._require_space(space)])
 
     def distance(self, start: object, goal: object, *, blocked: Blocked = None, cost: Cost = None) -> Any:
-        """Return the cost of the cheapest path, by default its steps; `math.inf` if there is none."""
+        """Return the cost of the cheapest path, which by default is its steps, or `math.inf` if there is none."""
         return self._paths_between(start, goal, blocked, cost).costs.get(goal, math.inf)
 
     def path(self, start: object, goal: object, *, blocked: Blocked = None, cost: Cost = None) -> list[Any] | None:
-        """Return the spaces entered on the cheapest way to `goal`; None if there is none."""
+        """Return the spaces entered on the cheapest way to `goal`, or None if there is no way."""
         paths = self._paths_between(start, goal, blocked, cost)
         return paths.path_to(goal) if goal in paths.costs else None
 
     def towards(
         self, start: object, goal: object, steps: Any = 1, *, blocked: Blocked = None, cost: Cost = None
     ) -> Any:
-        """Return the last space on the `path` that `steps` pay for; `start` if there is none."""
+        """Return the last space on the `path` that `steps` pay for, or `start` if there is none."""
         paths = self._paths_between(start, goal, blocked, cost)
         space = goal if goal in paths.costs else start
         while space != start and paths.costs[space] > steps:
@@ -118,7 +132,10 @@ class Board:
     def reach(
         self, origin: Any, steps: Any = math.inf, *, blocked: Blocked = None, cost: Cost = None
     ) -> dict[Any, Any]:
-        """Return the distance to each space within `steps` of a space, or of any in a list: nearest first, from 0."""
+        """Return a dict of the spaces within `steps` of `origin`, with their distances, nearest first.
+
+        The origin itself is included, and may be a list of spaces. Without `steps`, it is all that can be reached.
+        """
         origins = to_list(origin) if isinstance(origin, (list, set, frozenset)) else [origin]
         for space in origins:
             self._require_space(space)
@@ -161,7 +178,11 @@ class Board:
         return any(geometry.is_clear(one, other, is_in_the_way) for one in starts for other in ends)
 
     def is_clear(self, start: Sequence[float], end: Sequence[float], *, blocked: Blocked = None) -> bool:
-        """Return whether the line between two points stays on spaces that are not `blocked`. Their edges count."""
+        """Return whether the line between two points stays on spaces that exist and are not `blocked`.
+
+        This is worked out exactly. The edges of a space count as part of it, so a line may graze a wall, or slip
+        between two walls that meet at a corner.
+        """
         return self._require_geometry().is_clear(self._as_point(start), self._as_point(end), _as_predicate(blocked))
 
     # Internals.

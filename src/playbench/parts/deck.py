@@ -38,10 +38,17 @@ class _Layer:
 
 
 class Deck(Part, Generic[T]):
-    """A pile of cards of any kind: numbers, words, a sheet's records or your own class. `len` is the draw pile's.
+    """A draw pile of cards, with face-up `discards` and a face-up `display`, which are lists.
 
-    A shuffled pile has no hidden order to peek at: each draw takes any of the cards that are left.
-    Methods that look for cards take a card, a test of a card, or properties: `deck.pull(suit="hearts")`.
+    A card is any value: a number, a word, a `Record` or a frozen dataclass. Make the deck in `setup` or later, for the
+    game or for a player, and keep it in an attribute.
+
+    Unless the deck is `shuffled`, its first card is on top. A shuffled pile has no hidden order: each draw takes any of
+    the cards that are left. `display` says how many cards lie face up. They are replaced when taken, if `refill` is on.
+    With `recycle`, `shuffle` takes the discards back.
+
+    Methods that look for cards take a card, a test such as `lambda card: card.cost > 2`, or properties, as in
+    `deck.pull(suit="hearts")`. A method that runs out of cards logs a `notice`.
     """
 
     def __init__(
@@ -54,11 +61,7 @@ class Deck(Part, Generic[T]):
         refill: bool = True,
         recycle: bool = True,
     ) -> None:
-        """Make a deck of `cards`. Unless `shuffled`, the first is on top.
-
-        `display` cards lie face up, and are replaced when taken if `refill` is on. With `recycle`,
-        `shuffle` takes the discards back.
-        """
+        """Make a deck of `cards`, and fill its display."""
         super().__init__(holder)
         self._may_tell = False
         self.discards: list[T] = []
@@ -78,6 +81,7 @@ class Deck(Part, Generic[T]):
         self.fill_display()
 
     def __len__(self) -> int:
+        """Return the number of cards in the draw pile."""
         return self._size
 
     def __bool__(self) -> bool:
@@ -89,11 +93,11 @@ class Deck(Part, Generic[T]):
     # Drawing.
 
     def draw(self) -> T | Any:
-        """Turn over the top card for all to see. An empty deck gives None; it does not reshuffle itself."""
+        """Take the top card face up, and return it. An empty deck gives None, and does not reshuffle itself."""
         return self._turn_over(self._take_top(None)) if self._available(1) else None
 
     def draw_many(self, count: int) -> list[T]:
-        """Turn over `count` cards, or as many as there are."""
+        """Take `count` cards face up, or as many as there are, and return them."""
         return [self._turn_over(self._take_top(None)) for _ in range(self._available(count))]
 
     def draw_and_discard(self) -> T | Any:
@@ -124,7 +128,7 @@ class Deck(Part, Generic[T]):
             self._aside[-1].cards.append(self._take_top(self._aside[-1]))
 
     def peek(self, player: Player, count: int = 1) -> list[T]:
-        """Show the top `count` cards to `player` alone, the top one first. They stay where they are."""
+        """Show the top `count` cards to `player` alone, and return them, the top one first. They stay in the deck."""
         self._may_tell = True
         self._note_read()
         looked_at: list[_Layer] = []
@@ -165,10 +169,14 @@ class Deck(Part, Generic[T]):
     # Putting cards back. Everyone sees which they are; see `Hand.put_back` for secret returns.
 
     def discard(self, *cards: T) -> None:
+        """Lay cards face up on the discards.
+
+        To take the top discard into a hand, write `hand.add(deck.discards.pop())`.
+        """
         self.discards += cards
 
     def put_top(self, *cards: T) -> None:
-        """Lay cards on the draw pile, the first of them uppermost."""
+        """Lay cards that are not in the deck on the draw pile, the first of them uppermost. Everyone sees which."""
         if self._game._referee.listening and len(cards) > 1:
             layers = self._top_layers_holding(list(cards))
             if layers and all(layer.seen not in (NOBODY, EVERYONE) for layer in layers):
@@ -177,7 +185,7 @@ class Deck(Part, Generic[T]):
             self._add_layer(_Layer([card], EVERYONE, CardPool(self)), on_top=True)
 
     def put_bottom(self, *cards: T) -> None:
-        """Slide cards under the draw pile, the last of them lowest."""
+        """Slide cards that are not in the deck under the draw pile, the last of them lowest. Everyone sees which."""
         for card in cards:
             self._add_layer(_Layer([card], EVERYONE, CardPool(self)), on_top=False)
 
@@ -189,12 +197,12 @@ class Deck(Part, Generic[T]):
         self._add_layer(layer, on_top=True)
 
     def shuffle_in(self, *cards: T) -> None:
-        """Add cards to the draw pile, and shuffle it."""
+        """Add cards to the draw pile, and shuffle it. Everyone sees which."""
         self.stack(cards)
         self.shuffle(recycle=False)
 
     def shuffle(self, *, recycle: bool | None = None) -> None:
-        """Shuffle the draw pile, together with the discards if `recycle` (by default, as the deck was made)."""
+        """Shuffle the draw pile together with the discards, unless `recycle` is off here or for the deck."""
         if self._recycle if recycle is None else recycle:
             self.stack(self.discards)
             self.discards.clear()
@@ -210,7 +218,7 @@ class Deck(Part, Generic[T]):
     # Searching the draw pile.
 
     def pull(self, where: Any = None, /, **properties: Any) -> T | Any:
-        """Take the topmost matching card out of the draw pile, face up. None if there is none."""
+        """Take the topmost matching card out of the draw pile, face up, and return it. Return None if there is none."""
         self._note_read()
         for layer in reversed(self._layers):
             positions = _positions_of(layer.cards, where, properties)
@@ -246,7 +254,7 @@ class Deck(Part, Generic[T]):
     # The display.
 
     def take(self, where: Any = None, /, **properties: Any) -> T | Any:
-        """Take the first matching card from the display. None if there is none."""
+        """Take the first matching card from the display, and return it. Return None if there is none."""
         positions = _positions_of(self.display, where, properties)
         if not positions:
             return None
@@ -256,6 +264,7 @@ class Deck(Part, Generic[T]):
         return card
 
     def fill_display(self) -> None:
+        """Turn over cards until the display is full, or the draw pile is empty."""
         if len(self.display) < self._display_size:
             self.display += self.draw_many(self._display_size - len(self.display))
 

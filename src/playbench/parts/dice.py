@@ -12,9 +12,10 @@ from playbench.core.player import Player
 
 
 class Dice(Part):
-    """`count` dice, with `sides` numbered from 1 or with a list of faces. They are rolled when made.
+    """A set of `count` dice, which are rolled when made.
 
-    `hidden` dice lie under a cup: only the player who holds them sees each roll, until `reveal`.
+    `sides` is a number, for faces numbered from 1, or a list of faces, which may be words. `hidden` dice lie under a
+    cup, so only the player who holds them sees each roll. `peek` and `reveal` lift the cup until the next roll.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Dice(Part):
             self._roll(position)
 
     def __len__(self) -> int:
+        """Return the number of dice in use."""
         return self._in_use
 
     def __repr__(self) -> str:
@@ -89,6 +91,7 @@ class Dice(Part):
         return bool(self.total(modifier) >= target)
 
     def count(self, face: object) -> int:
+        """Return how many dice show this face."""
         return self.values.count(face)
 
     def tally(self) -> dict[Any, int]:

@@ -19,10 +19,17 @@ T = TypeVar("T")
 
 
 class Hand(Part, Generic[T]):
-    """Cards that only some seats see: `Hand(player)` is seen by that player, and `Hand(game)` by nobody.
+    """Cards that only some seats see. `Hand(player)` is seen by that player, and `Hand(game)` by nobody.
 
-    The rules read it like a list. `seen_by` names other watchers instead, for a game in which partners see
-    each other's cards, or everyone sees all hands but their own.
+    `seen_by` names all who see it instead. That is for a game in which partners see each other's cards, or in which
+    everyone sees all hands but their own. Everyone knows the `cards` that a hand is made with, so use `Deck.deal` for
+    hidden ones. A hand stays with the player for whom it was made.
+
+    The rules read a hand like a list, and its cards keep their order. But rivals do not see that order while the hand
+    has hidden cards. Where places matter, as in a row of tiles, use a hand that its holder does not see, or one of the
+    game's: `Hand(self, seen_by=[player])`.
+
+    When a card leaves face down, onlookers other than its receiver no longer know which of the cards are still here.
     """
 
     def __init__(
@@ -41,22 +48,26 @@ class Hand(Part, Generic[T]):
         self.add(*cards)
 
     def __len__(self) -> int:
+        """Return the number of cards."""
         return len(self._cards)
 
     def __bool__(self) -> bool:
         return len(self._cards) > 0
 
     def __iter__(self) -> Iterator[T]:
+        """Go through the cards. The hand may change meanwhile."""
         if self._game._referee.tracer is not None:
             self._note_read()
         return iter(self._cards.copy())
 
     def __getitem__(self, position: int) -> T:
+        """Return the card at a position, counted from 0."""
         if self._game._referee.tracer is not None:
             self._note_read()
         return self._cards[position]
 
     def __contains__(self, card: object) -> bool:
+        """Return whether the hand holds this card."""
         if self._game._referee.tracer is not None:
             self._note_read()
         return card in self._cards
@@ -88,17 +99,27 @@ class Hand(Part, Generic[T]):
         self._announce("Discarded", list(cards))
 
     def reveal(self, *cards: T) -> None:
-        """Show these cards to everyone, or the whole hand if none is named."""
+        """Show these cards to everyone, or the whole hand if none is named.
+
+        Of equal cards, it shows the one that came into the hand first, even if a later one is known already. So do not
+        reveal a card that was chosen openly: the choice has shown it.
+        """
         self._show(cards, None)
 
     # In secret.
 
     def peek(self, player: Player, *cards: T) -> None:
-        """Show these cards to `player` alone, or the whole hand if none is named."""
+        """Show these cards to `player` alone, or the whole hand if none is named.
+
+        Of equal cards, it shows the one that came into the hand first.
+        """
         self._show(cards, player)
 
     def give(self, card: T, to: Hand[T]) -> None:
-        """Pass a card face down to another hand. The giver still knows it."""
+        """Pass a card face down to another hand. The giver remembers it.
+
+        To steal at random, write `rival.hand.give(self.chance.pick(rival.hand), player.hand)`.
+        """
         position = self._position(card)
         unsure = self._conceal(position, self._watchers | to._watchers)
         seen, pool = self._seen[position], self._pools[position]
@@ -111,7 +132,10 @@ class Hand(Part, Generic[T]):
         Hand.pass_along([self, other])
 
     def compare_with(self, other: Hand[T]) -> None:
-        """Let the holders of this hand and another see each other's cards, and nobody else."""
+        """Let the holders of this hand and another see each other's cards, and nobody else.
+
+        The rules then read both hands, and `announce` the outcome.
+        """
         if not (isinstance(other, Hand) and isinstance(self._holder, Player) and isinstance(other._holder, Player)):
             raise RulesError("Two players' hands are compared, as in player.hand.compare_with(rival.hand).")
         self.peek(other._holder)
@@ -121,7 +145,7 @@ class Hand(Part, Generic[T]):
     def pass_along(hands: Iterable[Hand[Any]], cards: Iterable[Iterable[Any]] | None = None, *, by: int = 1) -> None:
         """Pass each hand's cards face down to the next, and the last's to the first, all at once, as in a draft.
 
-        `cards` names, for each hand, the only ones to pass. They go `by` so many hands on.
+        To pass only some, give `cards`, which has a list for each hand. `by` says how many hands on they go.
         """
         givers = list(hands)
         if not all(isinstance(hand, Hand) for hand in givers) or len(set(givers)) < len(givers):
@@ -139,7 +163,10 @@ class Hand(Part, Generic[T]):
                 hand._receive(held[at], seen[at], pools[at])
 
     def put_back(self, *cards: T, on: Literal["top", "bottom"] | None = None) -> None:
-        """Return cards face down to the decks they came from: on top, at the bottom, or else shuffled in."""
+        """Return cards face down to the decks they came from: on top, at the bottom, or else shuffled in.
+
+        They go one by one, so the last ends up outermost.
+        """
         if on not in ("top", "bottom", None):
             raise RulesError(f"A card is put back on 'top' or on the 'bottom', not on {on!r}.")
         for card in cards:
@@ -154,13 +181,19 @@ class Hand(Part, Generic[T]):
     # What a seat knows. These tell a player nothing that they could not have worked out.
 
     def known_to(self, player: Player | int) -> list[T]:
-        """Return the cards that a player, or a seat, is sure are here: those seen, then those that must be."""
+        """Return the cards that a player, or a seat, is sure are here: those seen, and those that can be nowhere else.
+
+        A strategy may ask this for its own player. To ask what a rival knows is peeking.
+        """
         seat = self._seat_of(player)
         seen = self._secrets_known_to(seat)
         return seen if len(seen) == len(self._cards) else seen + self._infer(seat)[0]
 
     def unseen_by(self, player: Player | int) -> list[T]:
-        """Return the cards that, for all a player or a seat knows, may make up the rest. Each copy is listed."""
+        """Return the cards that may make up the rest of the hand, for all that a player or a seat knows.
+
+        Each copy of a card is listed.
+        """
         return self._infer(self._seat_of(player))[1]
 
     # Internals.

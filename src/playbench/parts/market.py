@@ -20,10 +20,20 @@ _ANY_BUT_SAME: Final = "any_but_same"
 
 
 class Market(Generic[T]):
-    """Goods for sale. `resources` name the buyers' attributes to pay from, and the goods' columns of prices.
+    """Goods for sale, with their prices and stock.
 
-    A good also has a `name`, and may have `any_but_same`, `any`, `stock` (blank for no limit) and `max_stock`.
-    Methods take a good or its name.
+    Each of the `resources` is an attribute of the players, and a column of the goods that holds a price. A good also
+    has a `name`, and may have these columns:
+
+    - `any_but_same`: an amount that is paid all in one resource, the most plentiful.
+    - `any`: an amount that is paid one at a time, each from the resource that is then most plentiful.
+    - `stock`: how many are for sale. A blank means no limit.
+    - `max_stock`: the most that the stock can rise to.
+
+    The resources' own columns are paid first, then `any_but_same`, and then `any`. Luck breaks ties. Methods take a
+    good or its name.
+
+    Make a market in `setup`. It is quicker to make one in `prepare`, and to copy it in `setup` with `Market(other)`.
     """
 
     def __init__(self, goods: Iterable[T] | Market[T], resources: Iterable[str] = ()) -> None:
@@ -44,9 +54,11 @@ class Market(Generic[T]):
         self.restock(lower=True)
 
     def __len__(self) -> int:
+        """Return the number of different goods."""
         return len(self._goods)
 
     def __iter__(self) -> Iterator[T]:
+        """Go through the goods, whether or not they are in stock."""
         return iter(self._goods)
 
     def __repr__(self) -> str:
@@ -68,7 +80,7 @@ class Market(Generic[T]):
         self._prices[at] = self._sheet.price_of(self._prices[at].amounts | amounts | {"name": name_of(good)})
 
     def stock(self, good: T | str) -> int | Any:
-        """Return how many are left; None if there is no limit."""
+        """Return how many of a good are left, or None if there is no limit."""
         return self._stock[self._position(good)]
 
     def set_stock(self, good: T | str, count: int | None) -> None:
@@ -89,19 +101,20 @@ class Market(Generic[T]):
                 self._set_stock(at, first)
 
     def in_stock(self) -> list[T]:
+        """Return the goods that are not sold out."""
         return [good for at, good in enumerate(self._goods) if self._stock[at] != 0]
 
     # Buying.
 
     def affordable(self, buyer: Player) -> list[T]:
-        """Return the goods in stock of which `buyer` could pay for one."""
+        """Return the goods that are in stock, and that `buyer` could pay for."""
         held, stock, prices = self._held_by(buyer), self._stock, self._prices
         return [good for at, good in enumerate(self._goods) if stock[at] != 0 and prices[at].is_met_by(held)]
 
     def balance_after(self, buyer: Player, good: T | str, count: int = 1) -> dict[str, Any] | None:
-        """Return what `buyer` would hold after `buy`, or None if that would fail.
+        """Return what `buyer` would hold after `buy`, or None if the purchase would fail.
 
-        Ties go to the first.
+        It uses no luck, so a tie between resources goes to the first.
         """
         at, resources = self._position(good), self._sheet.resources
         left = self._left_after_buying(self._held_by(buyer), at, count)
@@ -111,9 +124,10 @@ class Market(Generic[T]):
         return {name: left[number] + count * (name == gained) for number, name in enumerate(resources)}
 
     def buy(self, buyer: Player, good: T | str, count: int = 1, *, resolve: bool = False) -> bool:
-        """Buy all `count` or none, and return which. A good that is named after a resource adds to it.
+        """Buy `count` of a good, and return True. If that is not possible, buy none and return False.
 
-        With `resolve`, `game.resolve(good, buyer)` is called for each one bought.
+        A good that is named after a resource adds one of it. With `resolve`, `game.resolve(good, buyer)` is called for
+        each one bought.
         """
         at, held, resources = self._position(good), self._held_by(buyer), self._sheet.resources
         left = self._left_after_buying(held, at, count)

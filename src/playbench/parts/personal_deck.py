@@ -18,10 +18,14 @@ T = TypeVar("T")
 
 
 class PersonalDeck(Generic[T]):
-    """A player's own `draw_pile` and `hand`, and the face-up lists `in_play`, `discards` and `trashed`.
+    """All the cards that one player owns in a deck-builder.
 
-    Cards are gained and trashed openly, so everyone knows what the player owns. A method with a `source` takes its
-    cards from the hand, unless that is a list of face-up cards, such as `in_play`.
+    They lie in a `draw_pile`, which is a `Deck`, in a `hand`, and in the face-up lists `in_play` and `discards`. Cards
+    that the player has given up are in `trashed`. The first `cards` are shuffled, and none is drawn yet.
+
+    Only `gain` and `trash` change what the player owns, so a card goes to a rival by being trashed and gained. Both are
+    open, so everyone knows what each player owns. A method with a `source` takes its cards from the hand, unless you
+    name a list of face-up cards, such as `in_play`.
     """
 
     _has_draw_pile: ClassVar[bool] = True
@@ -52,7 +56,7 @@ class PersonalDeck(Generic[T]):
 
     @property
     def cards(self) -> list[T]:
-        """A new list of all the cards, in the order in which they were gained."""
+        """A new list of all that the player owns, in the order in which it was gained."""
         return self._cards.copy()
 
     def count(self, card: T | str) -> int:
@@ -66,7 +70,10 @@ class PersonalDeck(Generic[T]):
     # Moving cards.
 
     def draw(self, count: int = 1) -> None:
-        """Draw cards into the hand, or as many as there are. The discards are shuffled once a card is wanting."""
+        """Draw `count` cards into the hand, or as many as there are.
+
+        The discards are shuffled when a card is needed and the draw pile has none.
+        """
         while count > 0 and (ready := self._ready(count)):
             self.draw_pile.deal(self.hand, ready)
             count -= ready
@@ -115,9 +122,10 @@ class PersonalDeck(Generic[T]):
         *,
         to: Literal["discards", "hand", "top"] = "discards",
     ) -> bool:
-        """Add a card to the player's own: out of a supply or a list, or else a new one.
+        """Add a card to those that the player owns, and lay it on the discards, in the hand or on top of the draw pile.
 
-        Return False, and gain nothing, if its pile in the supply is empty.
+        It comes from the `source`, which is a supply or a list such as a rival's `trashed`. With no source it is a new
+        card. Return False, and gain nothing, if its pile in the supply is empty.
         """
         if to != "discards" and to not in ("hand", "top"):
             raise RulesError(f"A card is gained to 'discards', 'hand' or 'top', not to {to!r}.")

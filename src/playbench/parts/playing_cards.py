@@ -16,10 +16,11 @@ class PlayingCard(NamedTuple):
     """A playing card. Cards sort by suit, and then by rank."""
 
     suit: str
-    """As in "clubs". A joker has none: ""."""
+    """One of "clubs", "diamonds", "hearts" and "spades". A joker has the empty text."""
     rank: int
     """The jack is 11, the queen 12, the king 13, and the ace 14, or 1 where it is low. A joker is 0."""
     name: str
+    """What the card is called, such as "queen of spades"."""
 
     @staticmethod
     def of(rank: int | str, suit: str) -> PlayingCard:
@@ -33,13 +34,17 @@ class PlayingCard(NamedTuple):
 
     @property
     def is_red(self) -> bool:
+        """Whether the card is a diamond or a heart."""
         return self.suit in ("diamonds", "hearts")
 
 
 def standard_deck(
     *, ranks: Iterable[int | str] = range(2, 15), suits: Iterable[str] = _SUITS, ace_low: bool = False, jokers: int = 0
 ) -> list[PlayingCard]:
-    """Return the 52 cards, suit by suit, in a new list. Name `ranks` or `suits` for a shorter pack.
+    """Return the 52 playing cards, suit by suit, in a new list.
+
+    Name `ranks` or `suits` for a shorter pack: `ranks=range(7, 15)` gives the 32 cards of skat. `ace_low` makes the
+    ace's rank 1. For two packs, write `standard_deck(jokers=2) * 2`.
 
     >>> [card.name for card in standard_deck(ranks=["king", "ace"], suits=["hearts"], ace_low=True, jokers=1)]
     ['ace of hearts', 'king of hearts', 'joker']

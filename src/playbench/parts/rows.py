@@ -84,7 +84,10 @@ def text_table(
     align: Literal["left", "middle", "right"] = "left",
     hide_empty: bool = False,
 ) -> str:
-    """Lay out rows, which may differ in length, or a dict by (column, row). None and "" are shown as `blank`.
+    """Return rows of values lined up as text, for `as_text` or the log.
+
+    The `rows` may differ in length, or be a dict by `(column, row)`. `headings` go above and `row_headings` to the
+    left. None and "" are shown as `blank`, and `hide_empty` leaves out the rows that have nothing else.
 
     >>> print(text_table([[0, None], [12, "x"]], headings="ab", row_headings=[1, 2], blank=".", align="right"))
         a  b

@@ -13,9 +13,10 @@ T = TypeVar("T")
 
 
 class Secret(Part, Generic[T]):
-    """A hidden value: `Secret(player, ...)` is known to that player, and `Secret(game, ...)` to nobody.
+    """One hidden value. `Secret(player, ...)` is known to that player, and `Secret(game, ...)` to nobody.
 
-    `among` is what the others think it may be. With no `value` given, one of those is drawn.
+    `among` is what the others think it may be. With no `value` given, one of those is drawn. `seen_by` names all who
+    know it instead. To change the value, make a new secret.
     """
 
     def __init__(
@@ -36,18 +37,19 @@ class Secret(Part, Generic[T]):
 
     @property
     def value(self) -> T:
+        """The value, for the rules to read. Reading it shows it to nobody."""
         self._note_read()
         value: T = self._value
         return value
 
     def peek(self, player: Player) -> T:
-        """Show the value to `player` alone."""
+        """Show the value to `player` alone, and return it."""
         self._show(1 << player.seat)
         self._announce("Shown", [self._value], to=player)
         return self.value
 
     def reveal(self) -> T:
-        """Show the value to everyone."""
+        """Show the value to everyone, and return it."""
         self._show(EVERYONE)
         self._announce("Shown", [self._value])
         return self.value

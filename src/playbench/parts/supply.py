@@ -15,10 +15,14 @@ T = TypeVar("T")
 
 
 class Supply(Generic[T]):
-    """A face-up pile of each of some cards, which have a `name` and a `cost`. Methods take a card or its name."""
+    """A face-up pile of each of some cards, as in a deck-builder.
+
+    Each card needs a `name` and a `cost`. `stock` is the size of every pile, or the column that has each one's size.
+    Methods take a card or its name. For prices in several resources, use a `Market`.
+    """
 
     def __init__(self, cards: Iterable[T], stock: int | str = "stock") -> None:
-        """Make a pile of each card. `stock` is the size of them all, or the column that has each one's."""
+        """Make a pile of each card."""
         self._cards: list[T] = to_new_list(cards)
         self._positions: dict[Any, int] = {name: at for at, name in enumerate(by_name(self._cards))}
         self._costs: list[Any] = [_required(card, "cost", amount_of(card, "cost")) for card in self._cards]
@@ -31,12 +35,15 @@ class Supply(Generic[T]):
             raise RulesError(f"A supply's stock is a whole number, 0 or more, or a column's heading, not {stock!r}.")
 
     def __len__(self) -> int:
+        """Return the number of piles, empty ones included."""
         return len(self._cards)
 
     def __iter__(self) -> Iterator[T]:
+        """Go through one card of each pile, whether or not any are left."""
         return iter(self._cards)
 
     def __contains__(self, card: object) -> bool:
+        """Return whether there is a pile for this card, even an empty one."""
         return name_of(card) in self._positions
 
     def __getitem__(self, name: str) -> T:

@@ -12,15 +12,20 @@ T = TypeVar("T")
 
 
 class Track(Generic[T]):
-    """Spaces of any kind, read like a list. A pawn is a player or a word, and is at the start until it is moved.
+    """A line or a `loop` of spaces, and the pawns on them. The rules read it like a list of its spaces.
 
-    A space is given as itself or by its name or, where several are alike, by its `position`.
+    A pawn is any value, such as a player, or `(player.seat, 2)` for one of several. It stands on the `start`, which is
+    the first space unless given, until it is moved. If you name the `pawns`, any other is an error. A dict of pawns
+    also gives the space on which each begins.
+
+    Methods take a space or its name. Where several spaces are alike, give the `position` instead, counted from 0, or
+    from -1 at the end.
     """
 
     def __init__(
         self, spaces: Iterable[T], *, loop: bool = False, start: object = None, pawns: Iterable[Any] | None = None
     ) -> None:
-        """Make a track. If `pawns` are named, there can be no others; a dict gives the space on which each begins."""
+        """Make a track, and put the named pawns on it."""
         self._spaces: list[T] = to_list(spaces)
         if not self._spaces:
             raise RulesError("A track needs at least one space.")
@@ -35,12 +40,15 @@ class Track(Generic[T]):
                 self.place(pawn, space)
 
     def __len__(self) -> int:
+        """Return the number of spaces."""
         return len(self._spaces)
 
     def __iter__(self) -> Iterator[T]:
+        """Go through the spaces in order."""
         return iter(self._spaces)
 
     def __getitem__(self, position: int) -> T:
+        """Return the space at a position."""
         return self._spaces[position]
 
     def __repr__(self) -> str:
@@ -72,11 +80,16 @@ class Track(Generic[T]):
         return self._spaces[self._position_after(pawn, ahead)]
 
     def pawns_on(self, space: object = None, *, position: int | None = None) -> list[Any]:
+        """Return the pawns on a space. To capture one, `place` it back on the start."""
         here = self._locate(space, position)
         return [pawn for pawn, at in self._positions.items() if at == here]
 
     def move(self, pawn: object, steps: int) -> T:
-        """Go forwards, or back if `steps` is negative, and return the space reached. Only a loop has no ends."""
+        """Move a pawn forwards, or back if `steps` is negative, and return the space reached.
+
+        It stops at the ends, unless the track is a loop. On a loop, it passes the first space if
+        `track.position(pawn) + steps >= len(track)`.
+        """
         position = self._positions[pawn] = self._position_after(pawn, steps)
         return self._spaces[position]
 

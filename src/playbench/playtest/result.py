@@ -33,13 +33,15 @@ class Standing:
     """How one seat, or one bot, fared."""
 
     bot: str
+    """The name of the bot that played."""
     win_share: float
-    """Tied rivals split the win."""
+    """The share of the games won. Tied rivals split a win."""
     interval: tuple[float, float]
     """Where the true share lies, with 95% confidence."""
     outright_share: float
     """The share won without a tie."""
     mean_score: float | None
+    """The mean final score, or None if no game finished."""
     oracle: bool = False
     """Whether the bot sees every secret, so that its figures are not those of fair play."""
     tied_share: float = 0.0
@@ -53,11 +55,15 @@ class Statistic:
     """A number that each game, or each player in each game, gave."""
 
     count: int
+    """How many values there were."""
     mean: float
+    """The mean of the values."""
     deviation: float
+    """The standard deviation of the values."""
     positive_at: float
     """The share of the values that are zero or less."""
     percentiles: dict[float, float]
+    """The value at each share that was asked for. For example, `percentiles[0.5]` is the median."""
     percentile_error: float
     """How far off a percentile may be, as a share of its size. 0 if they are exact."""
     by_seat: list[float | None] | None
@@ -69,6 +75,7 @@ class Frequencies:
     """A text that each game, or each player in each game, gave."""
 
     count: int
+    """How many texts there were, equal ones included."""
     frequencies: dict[str, float]
     """The share of each text, the commonest first. Empty if there were too many different ones to count."""
 
@@ -78,11 +85,15 @@ class Result:
     """What a run found. It prints as the summary of `playbench run`, and a notebook displays it as tables."""
 
     game: str
+    """The name of the game."""
     games: int
     """How many were played, the failed ones included."""
     failed: int
+    """How many games failed."""
     seed: int
+    """The seed of the run."""
     compiled: bool
+    """Whether the rules ran compiled."""
     elapsed_s: float
     """The time spent playing and tallying, without start-up and compiling."""
     complete: bool
@@ -90,14 +101,21 @@ class Result:
     rules: str
     """A fingerprint of the rules files and the workbook."""
     params: dict[str, Any]
+    """The parameters' values, and any cells that were changed."""
     rotate: bool
+    """Whether the bots moved one seat on with each game."""
     seats: list[Standing]
+    """How each seat fared."""
     bots: list[Standing]
-    """By entrant, in the order given. The same as `seats` unless they were rotated."""
+    """How each bot fared, in the order given. This is the same as `seats` unless they were rotated."""
     tie_share: float
+    """The share of the games in which rivals split the win."""
     stats: dict[str, Statistic | Frequencies]
+    """Each statistic, by name."""
     failures: list[Failure]
+    """Each different way in which games failed."""
     notices: list[str]
+    """Warnings, such as why the run was not compiled."""
     plays_for: str = "win"
     """What the game is played for: "win" or "score"."""
 

@@ -48,10 +48,14 @@ def run(
     timeout: float = DEFAULT_TIMEOUT,
     quiet: bool = False,
 ) -> Result:
-    """Have bots play `games` games of a game, given by name, path or class.
+    """Have bots play many games, and return a `Result` that sums them up.
 
-    The arguments are those of `playbench run`, with `params` for `--set`. A bot may also be a strategy
-    function. Failed games do not raise: they are in the result. Nor does Ctrl-C: the result is then incomplete.
+    The game is a bundled game's name, a path or a class, even one defined in a notebook. The arguments are the options
+    of `playbench run`, with `params` for `--set`. A bot may also be a strategy function. `quiet` turns off the progress
+    and the notices.
+
+    A failed game raises nothing, and is counted in the result. After Ctrl-C, the result so far is returned, and is not
+    `complete`.
     """
     job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
     job.require_arguments_in_play()

@@ -30,11 +30,23 @@ def start(
     arrange: Arrange | None = None,
     answers: Iterable[Sequence[Any]] = (),
 ) -> Match:
-    """Begin a game whose decisions you answer yourself. It has the luck of game `index` of a run.
+    """Begin a game whose decisions you answer yourself, and return its `Match`.
 
-    `deal` names the first cards that each seat gets, and that are turned over: `{0: ["king"], "table": ["jack"]}`.
-    `arrange(game)` may change the position, once the game is set up.
-    With the `answers` of a match that was begun in the same way, it goes on from there.
+    It has the luck of game `index` of a run with this `seed`, so pass a new seed for a new deal. `players`, `params`
+    and `data` are as for `run`.
+
+    `deal` names the first cards that each seat gets from a `Deck`, in order, as in `{0: ["king"], "table": ["jack"]}`.
+    A card is given as itself or by its name. Those under "table" are the first that the game's decks turn over, or deal
+    to the game's own hands. The rest is left to luck. Each seat sees only what it would have seen had the cards come by
+    luck, and bots do not know what is still to come. A card that the rules put in a fixed place, as in an unshuffled
+    deck, stays there. A card that no deck has by the first decision is an `InputError`.
+
+    `arrange(game)` is called after `setup` and before the first round. It may change scores, pieces, `game.round` or
+    the turn order, but cannot ask decisions. A card that it adds to a hand is seen by all. To set an attribute that the
+    game does not have is an `InputError`.
+
+    With the `answers` of an earlier match, the game goes on from there. Give all the other arguments as they were. Its
+    bots start afresh, so they may play on differently.
     """
     require_whole("index", index)
     job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)

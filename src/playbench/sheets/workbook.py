@@ -54,11 +54,11 @@ class Contents(NamedTuple):
 
 
 class Workbook:
-    """The sheets of a spreadsheet, by name. It holds plain cell data, so it can be pickled.
+    """The sheets of a spreadsheet, by name. A game's `prepare` is given one, and `Workbook.open` opens any other.
 
-    `cells` is always an A1 range, like "A1:D20", "F2:H" or "F:H"; without one, the whole sheet is read.
-    A cell such as "$3" among numbers is an error, and so is a row that may be a total or a heading.
-    With `verbatim`, such cells stay text, and every row is a record.
+    Each method that reads a sheet takes an optional range of `cells`, such as "A1:D20", "F2:H" or "F:H". A cell such as
+    "$3" among numbers is an error, and so is a row that may be a total or a heading. With `verbatim`, such cells stay
+    text, and every row is a record.
     """
 
     def __init__(self) -> None:
@@ -73,9 +73,11 @@ class Workbook:
 
     @property
     def sheets(self) -> list[str]:
+        """The names of the sheets."""
         return [sheet.name for sheet in self._contents.sheets]
 
     def __contains__(self, sheet: str) -> bool:
+        """Return whether there is a sheet of this name, whatever its case and spacing."""
         return self._contents.is_lone_csv or bool(_sheets_named(sheet, self._contents.sheets))
 
     def __repr__(self) -> str:
@@ -118,11 +120,16 @@ class Workbook:
         into: type | None = None,
         verbatim: bool = False,
     ) -> list[Any]:
-        """Return a record for each row below the headings, or with `by="column"` each column beside them.
+        """Return a record for each row below the headings.
 
-        `fields={"name": 1, "cost": 3}` numbers the columns of a table that has no headings. Columns with
-        the same heading make a list. The `count` column says how many copies of each record there are.
-        `into` is a dataclass or NamedTuple to build, with each value checked against its field's type.
+        - `by="column"` is for headings that run down the first column. Each later column is then a record.
+        - `fields={"name": 1, "cost": 3}` is for a table with no headings. It numbers the columns from 1 within the
+          range.
+        - `count` is the column that says how many copies of each record to make. By default that is Count, if there is
+          one. None makes no copies.
+        - `into` is a dataclass or a NamedTuple to build, with each value checked against its field's type.
+
+        Columns with the same heading make a list.
         """
         found = self._sheet(sheet)
         table = self._table(found, cells, by, fields, count, verbatim)
