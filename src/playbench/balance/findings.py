@@ -23,16 +23,21 @@ class Finding:
     """The answer to one question."""
 
     topic: str
+    """The question's short name, as `--only` takes it."""
     question: str
     status: Status
     """A "note" is neither good nor bad."""
     verdict: str
+    """The answer in words."""
     bots: list[str]
+    """The bots that played for it."""
     games: int
     advice: str = ""
+    """What to change, if anything."""
     command: str = ""
     """The command that follows the advice."""
     method: str = ""
+    """How the answer was found."""
     details: dict[str, Any] = field(default_factory=dict)
     """The figures, as plain data."""
     _evidence: Sequence[Evidence] = field(default=(), repr=False)
@@ -43,9 +48,14 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """What a study found. It prints as its verdicts, and a notebook displays its page."""
+    """What `report`, `tournament`, `compare` or `tune` found.
+
+    `report[topic]` is one finding, and `topic in report` says whether there is one. A report prints as its verdicts,
+    and a notebook displays its page.
+    """
 
     command: str
+    """Which of the four made it."""
     game: str
     players: int
     bots: list[str]
@@ -54,14 +64,19 @@ class Report:
     rules: str
     """A fingerprint of the rules files and the workbook."""
     params: dict[str, Any]
+    """The parameters, and the cells and arguments that were changed."""
     games: int
     """How many were played in all."""
     failed: int
+    """How many of those crashed or were cut off."""
     complete: bool
     """False if it was stopped before every question was answered."""
     compiled: bool
+    """Whether the games were played natively."""
     elapsed_s: float
+    """The seconds that it took, with compiling and learning."""
     notices: list[str]
+    """The warnings that the command printed."""
     findings: list[Finding]
     best: dict[str, Any] | None = None
     """The values that `tune` found."""

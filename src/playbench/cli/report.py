@@ -16,17 +16,21 @@ if TYPE_CHECKING:
 
 Out = Annotated[
     str | None,
-    Option(metavar="FILE", help="Write the page to an .html file, or the data to .json.", show_default=False),
+    Option(metavar="FILE", help="Write the page to an .html file, or the data to a .json file.", show_default=False),
 ]
 Minutes = Annotated[
-    float, Option(metavar="M", help="How much to play, and to learn: about so many minutes of each on two cores.")
+    float, Option(metavar="M", help="The budget: about so many minutes to learn, and as many to play, on two cores.")
 ]
-MostGames = Annotated[int | None, Option(metavar="N", help="The most for any one measurement.", show_default=False)]
+MostGames = Annotated[
+    int | None, Option(metavar="N", help="Play at most so many games for any one measurement.", show_default=False)
+]
 Tolerance = Annotated[str, Option(metavar="SHARE", help="A difference in wins that is too small to mind.")]
 Version = Annotated[
     list[str] | None,
     Option(
-        metavar="NAME=VALUE|FILE", help="As for --set, or a workbook or rules file. Repeatable.", show_default=False
+        metavar="NAME=VALUE|FILE",
+        help="This version: a change as for --set, a workbook or a rules file. May be repeated.",
+        show_default=False,
     ),
 ]
 
@@ -39,11 +43,15 @@ def report(
     game: common.GameName,
     out: Out = None,
     overwrite: common.Overwrite = False,
-    players: Annotated[int | None, Option(metavar="N", help="Unless given, seats are judged at every number.")] = None,
+    players: Annotated[
+        int | None,
+        Option(metavar="N", help="The number of players. Unless given, seats and length are judged at every number."),
+    ] = None,
     bots: Annotated[
         str | None,
         Option(
-            metavar="A,B,..", help="Instead of the strongest. The first plays every seat; several are the tournament's."
+            metavar="A,B,..",
+            help="Skip the learning, and have the first of these play. Several also meet each other.",
         ),
     ] = None,
     seed: common.Seed = 1,
@@ -53,14 +61,18 @@ def report(
         str,
         Option(
             metavar="TOPIC,..",
-            help="Ask just these: seats, strategies, factions, options, pairs, winning, skill, leader, length.",
+            help="Ask only these: seats, strategies, factions, options, pairs, winning, skill, leader, length.",
         ),
     ] = "",
     minutes: Minutes = defaults.DEFAULT_MINUTES,
     games: MostGames = None,
     tolerance: Tolerance = _TOLERANCE,
     factions: Annotated[
-        str | None, Option(metavar="DECISION", help=f"Where players pick one, if not in '{defaults.DEFAULT_FACTIONS}'.")
+        str | None,
+        Option(
+            metavar="DECISION",
+            help=f"The decision in which players pick a faction, unless it is '{defaults.DEFAULT_FACTIONS}'.",
+        ),
     ] = None,
     fresh: Annotated[bool, Option("--fresh", help="Learn from nothing, not from an earlier report's bot.")] = False,
     workers: common.Workers = None,
@@ -70,7 +82,11 @@ def report(
     timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     json: common.Json = False,
 ) -> int:
-    """Say what is wrong with a game's balance, how sure that is, and what to change."""
+    """Say what is wrong with a game's balance, how sure that is, and what to change.
+
+    The page goes to GAME-report.html unless you give --out or --json. The exit status is 1 if a game crashed or
+    stalled, but not for an imbalance. Ctrl-C or SIGTERM writes the answers so far.
+    """
     from playbench.balance import report as reporting
 
     if out is None and not json:
@@ -81,8 +97,12 @@ def report(
 def tournament(
     context: Context,
     game: common.GameName,
-    bots: Annotated[str | None, Option(metavar="A,B,..", help="The entrants. Unless given, the game's own.")] = None,
-    games: Annotated[int | None, Option(metavar="N", help="For each meeting. Unless given, by --minutes.")] = None,
+    bots: Annotated[
+        str | None, Option(metavar="A,B,..", help="The bots that meet. Unless given, the game's own strategies.")
+    ] = None,
+    games: Annotated[
+        int | None, Option(metavar="N", help="The games of each meeting. Unless given, --minutes decides.")
+    ] = None,
     players: common.Players = None,
     seed: common.Seed = 1,
     changes: common.Changes = None,
@@ -110,7 +130,7 @@ def compare(
     other: Annotated[str | None, Argument(metavar="[OTHER]", help="Short for --b OTHER.", show_default=False)] = None,
     a: Version = None,
     b: Version = None,
-    games: Annotated[int, Option(metavar="N", help="For each version.")] = defaults.DEFAULT_GAMES,
+    games: Annotated[int, Option(metavar="N", help="The games of each version.")] = defaults.DEFAULT_GAMES,
     players: common.Players = None,
     bots: common.Bots = None,
     seed: common.Seed = 1,
@@ -138,13 +158,17 @@ def tune(
     game: common.GameName,
     vary: Annotated[
         list[str],
-        Option(metavar="NAME=LO..HI", help="Or NAME=A,B,C. NAME is as for --set. May be repeated.", show_default=False),
+        Option(
+            metavar="NAME=LO..HI",
+            help="What to vary, named as for --set: over a range, or as NAME=A,B,C. May be repeated.",
+            show_default=False,
+        ),
     ],
     target: Annotated[
         str,
         Option(
             metavar="fair-seats|in-line|STAT=VALUE",
-            help="in-line is for a card among its peers. STAT is a statistic, win_share or tie_share.",
+            help="What to aim at. in-line is for a card among its peers. STAT is a statistic, win_share or tie_share.",
             show_default=False,
         ),
     ],
