@@ -25,6 +25,7 @@ class Finding:
     topic: str
     """The question's short name, as `--only` takes it."""
     question: str
+    """The question in words."""
     status: Status
     """A "note" is neither good nor bad."""
     verdict: str
@@ -32,6 +33,7 @@ class Finding:
     bots: list[str]
     """The bots that played for it."""
     games: int
+    """How many games were played for it."""
     advice: str = ""
     """What to change, if anything."""
     command: str = ""
@@ -57,10 +59,13 @@ class Report:
     command: str
     """Which of the four made it."""
     game: str
+    """The game's name."""
     players: int
+    """The usual number of players in its experiments."""
     bots: list[str]
     """The bot at each seat, wherever a question is not about bots."""
     seed: int
+    """The seed that all its games derive from."""
     rules: str
     """A fingerprint of the rules files and the workbook."""
     params: dict[str, Any]
@@ -78,6 +83,7 @@ class Report:
     notices: list[str]
     """The warnings that the command printed."""
     findings: list[Finding]
+    """The answer to each question that was asked."""
     best: dict[str, Any] | None = None
     """The values that `tune` found."""
 

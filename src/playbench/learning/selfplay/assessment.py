@@ -40,16 +40,23 @@ class Matchup:
     """How the learned bot did against a table of one other bot. In a game without rivals, how `bot` itself did."""
 
     bot: str
+    """The other bot's name."""
     games: int
     """How many finished."""
     win_share: float
+    """The share of the wins, from 0 to 1."""
     interval: tuple[float, float]
+    """The 95% interval of that share."""
     mean_score: float
+    """The mean of the final score."""
     score_interval: tuple[float, float]
+    """The 95% interval of that mean."""
     even_share: float
     """The share of the average seat in the same games."""
     even_score: float
+    """The mean score of the average seat in the same games."""
     oracle: bool
+    """Whether the other bot sees secrets."""
 
 
 class Assessment:

@@ -23,17 +23,23 @@ class LearningResult:
     """What came of learning. It prints as the summary of `playbench learn`, and a notebook displays it as a table."""
 
     game: str
+    """The game's name."""
     players: int
+    """The number of players that it learned with."""
     seed: int
+    """The seed of the learning."""
     rules: str
     """A fingerprint of the rules files and the workbook."""
     params: dict[str, Any]
+    """The parameters, and the cells that were changed."""
     games: int
     """How many it has learned from now."""
     total_games: int
     """How many it has learned from in all, with those of the bot that it started from."""
     compiled: bool
+    """Whether the games were played natively."""
     elapsed_s: float
+    """The seconds that it took."""
     complete: bool
     """False if it was stopped, in learning or in the assessment."""
     bot: str
@@ -47,13 +53,17 @@ class LearningResult:
     measure: str
     """What the bots are compared by: "win" or "score"."""
     matchups: list[Matchup]
+    """How it did against random play and against each of the game's strategies."""
     improving: bool | None
     """Whether it is surely better than it was halfway. None if that was not measured."""
     explanation: Explanation | None
     """What it picks, and short rules that imitate it. None if it was stopped first."""
     failed: int
+    """How many games crashed or were cut off."""
     failures: list[Failure]
+    """Each different way in which they failed."""
     notices: list[str]
+    """The warnings that the command printed."""
 
     def to_json(self) -> dict[str, Any]:
         """Return what `learn --json` prints, as plain data."""
