@@ -120,6 +120,23 @@ def test_every_parameter_is_tried_and_those_that_cannot_be_are_named():
     assert re.match("No parameter that was tried evens it out: .* colour could not be nudged", advice(colour=""))
 
 
+def test_a_parameter_that_overshoots_is_named():
+    """Seat 0 has three points more with no bonus, and five fewer with one."""
+
+    class Coarse(Game):
+        bonus: int = param(0)
+
+        def play_round(self):
+            for player in self.players:
+                player.score = self.chance.roll(20) + (8 * self.bonus if player.seat else 3)
+
+        def is_over(self):
+            return self.round == 1
+
+    advice = playbench.report(Coarse, only="seats", games=1000, **OPTIONS)["seats"].advice
+    assert advice.startswith("bonus moves in too large steps: at 1 instead of 0, the edge goes the other way.")
+
+
 def test_the_longest_and_shortest_games_are_those_of_all_that_were_played(monkeypatch):
     monkeypatch.setattr("playbench.balance.baseline._ENOUGH_TO_WATCH", 20)
     found = playbench.report("pig", only="length", games=500, players=2, bots="hold", **OPTIONS)["length"]

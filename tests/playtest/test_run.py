@@ -256,3 +256,18 @@ def test_games_that_change_prepared_data_are_refused(write):
     """)
     with pytest.raises(playbench.RulesError, match=r"The games change self\.cards"):
         run("game.py")
+
+
+@pytest.mark.parametrize(("bots", "is_said"), [("solo", True), ("random", False)])
+def test_a_run_without_any_luck_says_that_its_games_are_all_one(bots, is_said, capsys):
+    class Plain(playbench.Game):
+        def play_round(self):
+            for player in self.players:
+                player.score = player.choose("bid", [0, 1]) + player.seat
+
+        def is_over(self):
+            return self.round == 1
+
+    Plain.strategy(lambda game, me: 1, name="solo")
+    playbench.run(Plain, 40, bots=bots, workers=1)
+    assert ("Every game went the same way" in capsys.readouterr().err) == is_said

@@ -52,8 +52,7 @@ class Finding:
 class Report:
     """What `report`, `tournament`, `compare` or `tune` found.
 
-    `report[topic]` is one finding, and `topic in report` says whether there is one. A report prints as its verdicts,
-    and a notebook displays its page.
+    A report prints as its verdicts, and a notebook displays its page.
     """
 
     command: str
@@ -88,12 +87,14 @@ class Report:
     """The values that `tune` found."""
 
     def __getitem__(self, topic: str) -> Finding:
+        """Return the finding on a topic, as in `report["seats"]`."""
         by_topic = {finding.topic: finding for finding in self.findings}
         if topic not in by_topic:
             raise KeyError(f"This report has no finding {topic!r}. {nearest(str(topic), by_topic)}")
         return by_topic[topic]
 
     def __contains__(self, topic: str) -> bool:
+        """Return whether there is a finding on a topic, as in `"seats" in report`."""
         return any(finding.topic == topic for finding in self.findings)
 
     def to_json(self) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from playbench.workers.when_to_compile import CompileMode
 
 _FIRST_GAMES = 100
 _MAX_GROWTH = 10
+_GAMES_TO_SEEM_UNIFORM = 30
 
 
 def run(
@@ -83,6 +84,8 @@ def run(
         known = [*CATEGORIES, *sorted(results.categories), ALL]
         reporter.warn(f"Nothing was logged under {category!r}. {nearest(category, known)}")
     reporter.warn_about(results.warnings)
+    if results.tally.finished >= _GAMES_TO_SEEM_UNIFORM and results.tally.is_uniform:
+        reporter.info("Every game went the same way. If neither rules nor bots use luck, they are all one game.")
     result = replace(
         summarize(job, results.tally, fingerprint, percentiles),
         compiled=runner.is_compiled,

@@ -247,6 +247,11 @@ class Tally:
     def failed(self) -> int:
         return sum(failure.games for failure in self.failures.values())
 
+    @property
+    def is_uniform(self) -> bool:
+        """Whether all the games had the same winners and the same statistics, as they do where there is no luck."""
+        return len(self.verdicts) == 1 and all(one.low == one.high for one in self.stats.values() if one.count)
+
     def merge(self, other: "Tally") -> None:
         self.verdicts.update(other.verdicts)
         for place, scores in other.scores.items():

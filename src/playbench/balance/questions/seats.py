@@ -243,8 +243,7 @@ def _verdict(baseline: Baseline, advantages: dict[int, SeatAdvantage], worst: Se
 
 
 def _sameness(all_results: list[TaskResults]) -> str:
-    figures = (figure for results in all_results for figure in results.tally.stats.values() if figure.count)
-    is_same = all(len(results.tally.verdicts) == 1 for results in all_results) and all(x.low == x.high for x in figures)
+    is_same = all(results.tally.is_uniform for results in all_results)
     return "Every game went the same way, so this tells of one line of play only." if is_same else ""
 
 
@@ -324,11 +323,18 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
     may_help = any(change.games > games / 2 and change.low < -unfairness / 4 < change.value for change in changes)
     if (promising or may_help) and not helpful:
         return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [text_table]
+    overshooting = [nudges[at] for at in sound if are_sure[at] and changes[at].value < -unfairness]
+    if overshooting and not helpful:
+        name, old, new, _ = overshooting[0]
+        advice = (
+            f"{name} moves in too large steps: at {figure(new)} instead of {figure(old)}, the edge goes the other way. "
+            "Make up for the seats with something smaller, such as a tie-break or a cheaper good."
+        )
+        return advice, "", [text_table]
     if not helpful:
         untried = [name for name in base_job.parameters if name not in {nudges[at].name for at in sound}]
         advice = sentences(
-            sound and f"No parameter {'that was tried ' * bool(untried)}evens it out:",
-            sound and "each does too little, or moves in too large steps.",
+            sound and f"No parameter {'that was tried ' * bool(untried)}evens it out: each does too little.",
             untried and f"{list_in_words(untried)} could not be nudged.",
             _NO_PARAMETER_HELPS,
         )

@@ -129,9 +129,9 @@ class Account:
                 return f"A win is out of sight in {games}. This ended least far behind, and then {other}."
             figures = f"In {games} it won about {won}%, and {other} {rival_won}%."
         if rival.worth > best.worth and best.pick == self._findings.policy_pick:
-            return f"{figures} That is too little to leave its usual choice."
+            return f"{figures} That gap may be luck, so it keeps to its usual choice."
         is_clear = best.worth - rival.worth >= _CLEAR_LEAD * rival.error
-        return figures if is_clear else f"{figures} That is too close to call."
+        return figures if is_clear else f"{figures} That gap may be luck."
 
     def _as_score(self, reward: float) -> str:
         return format_score(self._score_sign * reward)

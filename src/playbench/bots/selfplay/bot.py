@@ -122,8 +122,8 @@ class SelfPlayBot(NetworkBot):
         if not others:
             return 1.0, "The options are alike."
         rival, its_share = others[0]
-        habit = "It mixes its good options" if self.mixes else "It takes an option that it prefers"
-        return None, f"{habit}. It gives this {_percent(share)}, and {rival} {_percent(its_share)}."
+        habit = "It mixes its good options. " if self.mixes else ""
+        return None, f"{habit}It gives this {_percent(share)}, and {rival} {_percent(its_share)}."
 
     def _explanation(self) -> dict[str, Any] | None:
         if not self._weighed:
