@@ -2,8 +2,9 @@
 
 Each case plants one fault in a full-size game that has no strategies. It is found if its question's answer is a
 problem, or for pairs a combination, and names it first.
- The unchanged games get a whole report, and then the questions that raised problems are
-asked again with another seed, so by another bot, and for longer.
+
+Each unchanged game gets a whole report, and then another with a second seed, and so by another bot. If the first
+raised problems, the second runs for longer.
 
 Each report learns afresh, unless `--after-change` has it train on from the unchanged game's, in a third of the time.
 """
@@ -106,14 +107,14 @@ def all_problems(findings: dict) -> list[str]:
 
 
 def print_unchanged(games: list[str], options: argparse.Namespace) -> None:
-    print_heading("Unchanged", "Problems", "Staples", "Took", f"With seed 2 and --minutes {options.longer:g}", "Took")
+    print_heading("Unchanged", "Problems", "Staples", "Took", "With seed 2", "Took")
     for game in games:
         findings, took = report(game, ["--fresh"], options, game)
         raised = all_problems(findings)
         staples = [problem for problem in raised if problem.partition(":")[0] in STAPLES]
-        topics = ",".join(topic for topic, finding in findings.items() if problems(finding))
-        words = ["--fresh", "--seed", "2", "--minutes", str(options.longer), "--only", topics]
-        again, then = report(game, words, options, f"{game}-again") if topics and options.longer else ({}, "not run")
+        minutes = options.longer if raised else 1
+        words = ["--fresh", "--seed", "2", "--minutes", f"{minutes:g}"]
+        again, then = report(game, words, options, f"{game}-again") if options.longer else ({}, "not run")
         cells = ("; ".join(one) or "none" for one in (raised, staples, all_problems(again)))
         print("| {} | {} | {} | {took} | {} | {then} |".format(game, *cells, took=took, then=then), flush=True)
 
@@ -138,7 +139,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"only these, of: {', '.join([*GAMES, *CASES])}")
     parser.add_argument("--after-change", action="store_true", help="train on from the unchanged game's bot")
-    parser.add_argument("--longer", type=float, default=2, help="the minutes of the confirming run; 0 for none")
+    parser.add_argument("--longer", type=float, default=2, help="the minutes of a confirming run; 0 for none")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--pages", type=Path, help="a folder in which to keep the reports")
     options = parser.parse_args()

@@ -54,7 +54,8 @@ def test_the_report_learns_and_finds_the_card_that_the_strategy_ignores(shop):
 def test_the_advice_was_tried_and_its_command_has_the_change(shop):
     change = shop["options"].details["changes"][0]
     assert (change["key"], change["cell"], change["old"]) == ("shop.Dragon.bonus", "E7", 12)
-    assert change["new"] in [one["value"] for one in change["tried"] if one["value"] <= 7]
+    assert change["new"] == 3  # with 4, it would be a Club for less
+    assert 3 in [one["value"] for one in change["tried"]]
     assert f"shop.Dragon.bonus={change['new']}" in shlex.split(shop["options"].command)
 
 

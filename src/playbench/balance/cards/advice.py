@@ -76,8 +76,10 @@ def try_cells(trials: OptionTrials, option: Option, part: float) -> list[Remedy]
                 continue
             remedy.tried[value] = standing
             is_enough = standing.severity <= _IN_LINE if is_strong else _is_playable(standing)
-            low, high = (low, at) if is_enough else (at + 1, high)
             remedy.value = value if is_enough and abs(standing.severity) <= 1 else remedy.value
+            # A card may be worth little only because a dearer one can stand in for it, and then it replaces that one.
+            is_enough = is_enough and not (is_strong and standing.undercuts_a_peer)
+            low, high = (low, at) if is_enough else (at + 1, high)
         remedies += [remedy] * bool(remedy.tried)
         if remedy.value is not None:
             break

@@ -41,6 +41,8 @@ class Standing:
     is_staple: bool
     are_most_shunned: bool
     """Whether the bot shuns most cards of its kind. Which of those comes off worst then depends on the bot."""
+    undercuts_a_peer: bool
+    """Whether a peer costs more, and gives only the same things and no more of any."""
     limit: float
     """How far above its peers an option may be. A single copy may cost half as much more than one of theirs."""
 
@@ -72,6 +74,7 @@ class Standing:
             min(0.0, float(np.quantile(losses or [0], _LOW_QUANTILE))),
             is_staple,
             are_most_shunned,
+            any(_cost(one) > _cost(own) and min(_sizes(option, one.option, kin), default=0) >= 1 for one in kin),
             limit,
         )
 
