@@ -41,7 +41,7 @@ class Quay(Harbour):
 
     def setup(self):
         super().setup()
-        if self.fault == "seat":
+        if self.fault == "seat" and len(self.players) > 2:
             self.players[2].score += 8
 
     def play_round(self):

@@ -23,4 +23,4 @@ if __name__ == "__main__":
     print_heading("Report on the deck-builder", "Games, besides learning", "Seconds", "CPU seconds")
     with tempfile.TemporaryDirectory() as cache:
         print(f"| Learning and building included | {timed(cache)} |", flush=True)
-        print(f"| After a change to one cell | {timed(cache, '--set', 'Cards.Heckler.cost=7')} |", flush=True)
+        print(f"| After a change to one cell | {timed(cache, '--set', 'Cards.Parade.cards=7')} |", flush=True)

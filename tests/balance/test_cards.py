@@ -3,6 +3,7 @@
 import json
 import shlex
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import planted
@@ -15,6 +16,7 @@ from playbench import InputError
 from playbench.balance.cards.peers import Standing
 from playbench.balance.cards.regression import Regression
 from playbench.balance.cards.restricted import FREE, Worth
+from playbench.balance.cards.trials import OptionTrials
 from playbench.balance.catalogue import Option
 from playbench.balance.stats import Estimate
 from playbench.bots.selfplay.request import SelfPlaySettings
@@ -170,6 +172,20 @@ def test_a_shunned_card_is_too_weak_only_if_the_bot_wants_most_of_its_peers():
         return Standing.of(worths[0], worths, 0.1).verdict(1)
 
     assert (verdict(0.2), verdict(0)) == ("never chosen", "inconclusive")
+
+
+@pytest.mark.parametrize(("rivals_worth", "expected"), [(0.14, "outshone"), (0.09, "too weak")])
+def test_a_card_is_not_blamed_for_losing_to_a_rival_that_is_probably_too_strong(rivals_worth, expected):
+    def worth(name, value, error, uptake):
+        own, none = Estimate(value, error, 1000), Estimate(0, 0.01, 1000)
+        first = own if value < 0 else none
+        return Worth(Option("buy", name, {"name": name}), own, FREE, {}, first, none, none, uptake, 0.5, 0, none, 0)
+
+    worths = [worth("Slow", -0.2, 0.01, 0.04), worth("Rich", rivals_worth, 0.05, 0.9)]
+    worths += [worth(name, 0.0, 0.01, 0.5) for name in "AB"]
+    trials = OptionTrials(SimpleNamespace(doubt=""))
+    trials.standings = {one.option: Standing.of(one, worths, 0.1) for one in worths}
+    assert [trials.verdicts[one.option] for one in worths[:2]] == [expected, "inconclusive"]
 
 
 # The screen

@@ -41,7 +41,11 @@ class Option:
     @property
     def in_full(self) -> str:
         """The name and the decision, for a sentence."""
-        return f"{self}, {'as dealt' if self.is_dealt else f'in the decision {quote(self.decision)}'},"
+        return f"{self}, {self.where},"
+
+    @property
+    def where(self) -> str:
+        return "as dealt" if self.is_dealt else f"in the decision {quote(self.decision)}"
 
     @property
     def is_dealt(self) -> bool:

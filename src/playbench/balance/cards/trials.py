@@ -94,7 +94,7 @@ class OptionTrials:
             option: standing.verdict(retested if standing.own.is_retested else len(self.standings))
             for option, standing in self.standings.items()
         }
-        for strong in [self.standings[option].own for option, verdict in verdicts.items() if verdict == STRONG]:
+        for strong in [one.own for option, one in self.standings.items() if _may_outshine(one, verdicts[option])]:
             # Beside one that is nearly always taken, no other can show what it is worth.
             eclipsed = (PASSED_OVER, WEAK, UNCHOSEN) if strong.uptake > CROWDING_UPTAKE else (PASSED_OVER,)
             for option in (one for one in verdicts if one.decision == strong.option.decision and not one.is_dealt):
@@ -115,3 +115,8 @@ class OptionTrials:
         standings = [Standing.of(worth, list(worths.values()), self.limit) for worth in worths.values()]
         standings.sort(key=lambda one: (-one.harm, -one.own.worth.value, one.own.option))
         return {standing.own.option: standing for standing in standings}
+
+
+def _may_outshine(standing: Standing, verdict: str) -> bool:
+    """Return whether an option is too strong, or else is nearly always taken and at best guess too strong."""
+    return verdict == STRONG or (verdict == UNSURE and standing.severity > 1 and standing.own.uptake > CROWDING_UPTAKE)

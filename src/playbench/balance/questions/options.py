@@ -103,9 +103,7 @@ def _judge(trials: OptionTrials) -> tuple[Status, str]:
     )
     if faulty:
         first, *rest = faulty
-        others = [f"{option.in_full} is {STRONG if verdicts[option] == STRONG else WEAK}" for option in rest]
-        also = others and f"Less so, {list_in_words(others)}."
-        faults = sentences(_fault(measure, trials.standings[first], verdicts[first]), also)
+        faults = sentences(_fault(measure, trials.standings[first], verdicts[first]), *_lesser_faults(rest, verdicts))
         return "problem", f"{faults}\n{remarks}".strip()
     if has_slipped:
         gain = f"A simple rule about {slip.option.in_full} gains {measure.size_of(slip.overlooked)} on its own play."
@@ -115,6 +113,14 @@ def _judge(trials: OptionTrials) -> tuple[Status, str]:
     if shunned:
         return "note", sentences("None is too strong or too weak.", remarks)
     return "fine", sentences(f"No. Of the {len(verdicts)} tested, none is out of line with its peers.", remarks)
+
+
+def _lesser_faults(options: list[Option], verdicts: dict[Option, str]) -> list[str]:
+    """Return a sentence for each kind of fault in each decision."""
+    groups: dict[str, list[Option]] = {}
+    for option in options:
+        groups.setdefault(f"{STRONG if verdicts[option] == STRONG else WEAK} {option.where}", []).append(option)
+    return [f"Also {fault}: {list_in_words(group)}." for fault, group in groups.items()]
 
 
 def _fault(measure: Measure, standing: Standing, verdict: str) -> str:
@@ -149,6 +155,7 @@ def _advice(trials: OptionTrials, option: Option, remedies: list[Remedy]) -> str
         f"{'Weaken' if trials.verdicts[option] == STRONG else 'Strengthen'} {option}.",
         *(remedy.in_words() for remedy in (remedies[-1:] if has_worked else remedies)),
         not remedies and row and f"Its numbers are in the sheet {row.sheet}.",
+        not row and option.is_card and "If its numbers were in a workbook, the report would try other values.",
         option.is_dealt and not has_worked and "If dealt cards are meant to differ, this is the luck of the deal.",
     )
 
