@@ -71,6 +71,11 @@ def test_how_the_game_is_won(shop):
     assert "Self-play beats your best strategy, default" in shop["winning"].verdict
 
 
+def test_the_match_against_the_strategy_has_one_result_throughout_the_report(shop):
+    [duel] = [one for one in shop["bots"].details["matches"] if (one["bot"], one["against"]) == ("selfplay", "default")]
+    assert shop["winning"].details["against_strategy"]["result"] == duel["result"]
+
+
 def test_a_strategy_that_self_play_beats_is_not_dominant(shop):
     assert (shop["strategies"].status, shop["strategies"].details["dominant"]) == ("note", "default")
 

@@ -226,9 +226,7 @@ def _put_options_first(findings: list[Finding]) -> list[Finding]:
     trials = [one for finding in findings if finding.topic == "options" for one in finding.details.get("options", ())]
     strong = [one["option"] for one in trials if one["verdict"] == STRONG and one["decision"] != DEAL_DECISION]
     return [
-        replace(
-            one, advice=f"Mend {quote(strong[0])} first, as it may be the cause. If that is not enough: {one.advice}"
-        )
+        replace(one, advice=f"Mend {quote(strong[0])} first, as it may be the cause.\n{one.advice}")
         if strong and (one.topic, one.status) == ("seats", "problem")
         else one
         for one in findings

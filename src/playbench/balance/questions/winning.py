@@ -173,10 +173,15 @@ def _favourite(baseline: Baseline) -> Option | None:
 
 
 def _other_way(baseline: Baseline, favourite: Option) -> Contrast:
-    study = baseline.study
+    study, measure = baseline.study, baseline.measure
     job = OptionTrials.of(baseline).ban_of(favourite)
     games = study.budget.size(_TRAINING_PART, TRAINING_COST * study.cost(job), _ENOUGH_TRAINING)
-    return _contrast(baseline, study.adapted(study.with_fresh_seed(job, 2), games), baseline.base_job)
+    jobs = _jobs_to_contrast(baseline, study.adapted(study.with_fresh_seed(job, 2), games), baseline.base_job)
+    games = study.budget.size(_MATCH_PART, sum(map(study.cost, jobs)), _ENOUGH_GAMES)
+    samples = baseline.play_steered(jobs, games, is_trial=True)
+    own = measure.own(samples[0])
+    rest = measure.of(samples[0]).mean(axis=1) if baseline.is_contest else measure.own(samples[1])
+    return Contrast(measure.mean(own), measure.gap(own - rest), _picks(baseline, jobs))
 
 
 def _other_way_in_words(baseline: Baseline, favourite: Option, other: Contrast) -> str:
@@ -205,7 +210,9 @@ def _against_strategy(baseline: Baseline) -> tuple[str, Contrast | None]:
     written = baseline.study.self_play_job(choice.strategy)
     seats = 1 if baseline.is_contest else written.players
     job = replace(written, bots=[choice.learner] * seats + written.bots[seats:], rotate=True)
-    return choice.strategy.label, _contrast(baseline, job, written)
+    [match] = [one for one in choice.matches if one.bot is choice.learner and one.others is choice.strategy]
+    picks = _picks(baseline, _jobs_to_contrast(baseline, job, written))
+    return choice.strategy.label, Contrast(match.result, match.edge, picks)
 
 
 def _duel_in_words(baseline: Baseline, strategy: str, duel: Contrast) -> str:
@@ -217,23 +224,23 @@ def _duel_in_words(baseline: Baseline, strategy: str, duel: Contrast) -> str:
     return sentences(f"Self-play {outcome} your best strategy, {strategy}: {result} {usual}.", duel.habits())
 
 
-def _contrast(baseline: Baseline, job: Job, usual: Job) -> Contrast:
+# What two bots take
+
+
+def _jobs_to_contrast(baseline: Baseline, job: Job, usual: Job) -> list[Job]:
     """Set a job's first bot against its others; or without rivals, against the first of the `usual` job."""
-    study, measure = baseline.study, baseline.measure
-    jobs = [
-        study.with_fresh_seed(one, 3) for one in ([job] if baseline.is_contest else [job, replace(usual, rotate=True)])
-    ]
-    cost = sum(map(study.cost, jobs))
-    samples = baseline.play_steered(jobs, study.budget.size(_MATCH_PART, cost, _ENOUGH_GAMES), is_trial=True)
-    own = measure.own(samples[0])
-    rest = measure.of(samples[0]).mean(axis=1) if baseline.is_contest else measure.own(samples[1])
-    games = study.budget.size(_WATCHING_PART, cost * study.speedup, _ENOUGH_WATCHED)
+    jobs = [job] if baseline.is_contest else [job, replace(usual, rotate=True)]
+    return [baseline.study.with_fresh_seed(one, 3) for one in jobs]
+
+
+def _picks(baseline: Baseline, jobs: list[Job]) -> dict[str, tuple[float, float]]:
+    study = baseline.study
+    games = study.budget.size(_WATCHING_PART, sum(map(study.plain_cost, jobs)), _ENOUGH_WATCHED)
     watched = study.play(jobs, range(games), replace(BRIEF_ROWS, notes="options"), is_trial=True)
     mine = _picks_a_game(baseline, Sample(watched[0]), 0)
     theirs = _picks_a_game(baseline, Sample(watched[-1]), 1 if baseline.is_contest else 0)
     names = sorted(mine.keys() | theirs.keys(), key=lambda name: (-abs(mine.get(name, 0) - theirs.get(name, 0)), name))
-    picks = {name: (mine.get(name, 0.0), theirs.get(name, 0.0)) for name in names}
-    return Contrast(measure.mean(own), measure.gap(own - rest), picks)
+    return {name: (mine.get(name, 0.0), theirs.get(name, 0.0)) for name in names}
 
 
 def _picks_a_game(baseline: Baseline, sample: Sample, entrant: int) -> dict[str, float]:
