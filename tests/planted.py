@@ -85,6 +85,23 @@ class Overpowered(Dicing):
         self.worths = {card.name: card.points for card in book.records("Cards")}
 
 
+class FirstPick(Dicing):
+    """There is one of each card in a round, so seat 0 always gets the dragon."""
+
+    worths = {"Dragon": 4, "Axe": 0, "Bow": 0, "Club": 0}
+
+    def play_round(self):
+        left = list(self.worths)
+        for player in self.players:
+            left.remove(card := player.choose("card", left.copy()))
+            player.score += self.worths[card] + self.chance.roll(10)
+
+
+@FirstPick.strategy
+def dragon_first(game, me, options, chance):
+    return "Dragon" if "Dragon" in options else chance.pick(options)
+
+
 class Shop(Dicing):
     """Each round, roll for coins and buy a card. A dragon is far too good, though nobody may have two."""
 

@@ -80,6 +80,12 @@ def test_a_strategy_that_self_play_beats_is_not_dominant(shop):
     assert (shop["strategies"].status, shop["strategies"].details["dominant"]) == ("note", "default")
 
 
+def test_a_card_that_may_be_why_a_seat_is_favoured_comes_before_the_seats():
+    found = playbench.report(planted.FirstPick, only="seats,options", bots="dragon_first", games=500, **QUICKLY)
+    assert [one.topic for one in found.findings if one.status == "problem"] == ["options", "seats"]
+    assert found["seats"].advice.startswith("Mend “Dragon” first")
+
+
 def test_no_verdict_rests_on_random_play_or_on_a_bot_that_is_no_better():
     named = playbench.report(planted.Overpowered, only="options", games=300, bots="random", **QUICKLY)["options"]
     assert (named.status, {one["verdict"] for one in by_name(named).values()}) == ("inconclusive", {"inconclusive"})

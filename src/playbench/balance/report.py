@@ -225,12 +225,15 @@ def _put_options_first(findings: list[Finding]) -> list[Finding]:
     """Advise mending a too strong option before unfair seats: whoever picks it first has the edge."""
     trials = [one for finding in findings if finding.topic == "options" for one in finding.details.get("options", ())]
     strong = [one["option"] for one in trials if one["verdict"] == STRONG and one["decision"] != DEAL_DECISION]
-    return [
-        replace(one, advice=f"Mend {quote(strong[0])} first, as it may be the cause.\n{one.advice}")
-        if strong and (one.topic, one.status) == ("seats", "problem")
-        else one
-        for one in findings
-    ]
+    unfair = next((one for one in findings if (one.topic, one.status) == ("seats", "problem")), None)
+    if not strong or not unfair:
+        return findings
+    rest = [one for one in findings if one is not unfair]
+    rest.insert(
+        [one.topic for one in rest].index("options") + 1,
+        replace(unfair, advice=f"Mend {quote(strong[0])} first, as it may be the cause.\n{unfair.advice}"),
+    )
+    return rest
 
 
 def _needs_strongest_bot(questions: list[_ReportQuestion], job: Job, only: str | Iterable[str]) -> bool:

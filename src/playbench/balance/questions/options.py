@@ -89,6 +89,8 @@ def _judge(trials: OptionTrials) -> tuple[Status, str]:
     verdicts, measure = trials.verdicts, trials.baseline.measure
     faulty, needed, unsure, look_strong = (_with(verdicts, *x) for x in (FAULTS, [NEEDED], [UNSURE], [LOOKS_STRONG]))
     shunned = [one for one in _with(verdicts, PASSED_OVER, OUTSHONE) if trials.standings[one].can_be_weak]
+    poor = [one for one in unsure if trials.standings[one].severity < -1]
+    close = [one for one in unsure if one not in poor]
     slip = max((standing.own for standing in trials.standings.values()), key=lambda own: own.overlooked.low)
     has_slipped = slip.overlooked.among(len(verdicts)).low > trials.limit / 2
     remarks = sentences(
@@ -99,7 +101,8 @@ def _judge(trials: OptionTrials) -> tuple[Status, str]:
         look_strong
         and f"{look_strong[0]} only looks strong: those who take it win "
         f"{share_of(trials.standings[look_strong[0]].own.takers)}, but not because of it.",
-        unsure and f"It is too close to call for {list_in_words(unsure)}.",
+        poor and f"{list_in_words(poor)} may be too weak.",
+        close and f"It is too close to call for {list_in_words(close)}.",
     )
     if faulty:
         first, *rest = faulty
