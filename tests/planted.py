@@ -226,6 +226,31 @@ class Dealing(Game):
             player.score += 4 * (card == "Ace") + self.chance.roll(10)
 
 
+class Duel(Game):
+    """Each plays two dealt spells. A hex is 6 better than most, and a charm 5 worse."""
+
+    seats = 2
+    workbook = "spells.csv"
+
+    def prepare(self, book):
+        self.cards = book.records("spells")
+
+    def setup(self):
+        deck = Deck(self, self.cards)
+        for player in self.players:
+            player.hand = Hand(player)
+            deck.deal(player.hand, 2)
+
+    def is_over(self):
+        return self.round == 2
+
+    def play_round(self):
+        for player in self.players:
+            card = player.hand.play(player.choose("cast", player.hand))
+            effects = 6 * (card.blight > 1) + (3 * card.luck - 6 if card.luck else 0)
+            player.score += card.damage - 2 * card.cost + effects + self.chance.roll(10)
+
+
 class Drafting(Game):
     """Pick a card and pass the rest. Nearly every hand is dealt both a Fig and a Plum."""
 

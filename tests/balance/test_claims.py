@@ -95,7 +95,7 @@ def test_an_edge_counts_only_if_a_second_bot_finds_it_too():
     assert (habit.status, habit.bots) == ("inconclusive", ["first", "left"])
     assert habit.verdict.startswith("It depends on who plays")
     assert "breaks ties by seat" in habit.advice
-    assert (real.status, "Among left players it wins" in real.verdict) == ("problem", True)
+    assert (real.status, "a second bot plays (left), it wins" in real.verdict) == ("problem", True)
     assert "No second bot could confirm that" in alone.verdict
 
 
@@ -120,21 +120,36 @@ def test_every_parameter_is_tried_and_those_that_cannot_be_are_named():
     assert re.match("No parameter that was tried evens it out: .* colour could not be nudged", advice(colour=""))
 
 
-def test_a_parameter_that_overshoots_is_named():
-    """Seat 0 has three points more with no bonus, and five fewer with one."""
+@pytest.mark.parametrize("step", [8, 5])
+def test_a_parameter_that_overshoots_is_named(step):
+    """Seat 0 has three points more with no bonus, and five or two fewer with one."""
 
     class Coarse(Game):
         bonus: int = param(0)
 
         def play_round(self):
             for player in self.players:
-                player.score = self.chance.roll(20) + (8 * self.bonus if player.seat else 3)
+                player.score = self.chance.roll(20) + (step * self.bonus if player.seat else 3)
 
         def is_over(self):
             return self.round == 1
 
     advice = playbench.report(Coarse, only="seats", games=1000, **OPTIONS)["seats"].advice
     assert advice.startswith("bonus moves in too large steps: at 1 instead of 0, the edge goes the other way.")
+
+
+@pytest.mark.parametrize("limit", [4, 100])
+def test_games_that_run_into_a_limit_of_rounds_are_counted(limit):
+    class Sudden(Game):
+        def play_round(self):
+            self.die = self.chance.roll(6)
+
+        def is_over(self):
+            return self.round == limit or (self.round > 0 and self.die == 6)
+
+    verdict = playbench.report(Sudden, only="length", games=1000, players=2, **OPTIONS)["length"].verdict
+    shares = [float(share) for share in re.findall(r"([\d.]+)% of the games last the full", verdict)]
+    assert shares == [pytest.approx(100 * (5 / 6) ** 3, abs=5)] * (limit == 4)
 
 
 def test_the_longest_and_shortest_games_are_those_of_all_that_were_played(monkeypatch):

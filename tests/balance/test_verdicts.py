@@ -109,6 +109,29 @@ def test_a_dealt_card_is_tested_by_rigging_the_deal():
     assert [name for name, verdict in verdicts(finding).items() if verdict == "too strong"] == ["Ace"]
 
 
+@pytest.fixture(scope="module")
+def duel():
+    return report(planted.Duel, "options", games=1000)["options"]
+
+
+def remedies(finding, card):
+    return [one["key"] for one in finding.details["changes"] if one["option"] == card and one["new"] is not None]
+
+
+def test_a_dealt_card_is_not_needed_for_being_a_larger_size_of_another(duel):
+    judged = verdicts(duel)
+    assert (judged["Hex"], judged["Charm"], "needed" in judged.values()) == ("too strong", "too weak", False)
+
+
+def test_a_card_that_one_trial_mends_gets_a_second_remedy(duel):
+    assert remedies(duel, "Hex") == ["spells.Hex.blight", "spells.Hex.cost"]
+    assert [word for word in shlex.split(duel.command) if "Hex" in word] == ["spells.Hex.blight=1"]
+
+
+def test_a_weak_cards_own_effect_is_raised_before_it_is_given_another(duel):
+    assert remedies(duel, "Charm")[0] == "spells.Charm.luck"
+
+
 def test_every_pick_of_a_draft_is_tested_however_common_the_card():
     options = report(planted.Drafting, "options", games=300)["options"].details["options"]
     picks = {one["option"]: one["verdict"] for one in options if one["decision"] == "pick"}

@@ -83,6 +83,10 @@ def is_cost(column: str) -> bool:
     return bool(_COST_FIELD.search(column))
 
 
+def is_declining(word: str) -> bool:
+    return word.casefold().replace("_", " ") in _DECLINING
+
+
 class Catalogue:
     """What was on offer in the observed games, and what was taken."""
 
@@ -155,7 +159,7 @@ def _can_be_judged(option: Option) -> bool:
     if _POSITION.fullmatch(option.name):
         return False
     if option.fields is None:
-        return option.name.casefold().replace("_", " ") not in _DECLINING
+        return not is_declining(option.name)
     is_plain_card = "suit" in option.fields and option.fields.keys() <= _PLAYING_CARD_FIELDS
     is_position = option.fields and option.cost is None and len(option.numbers) == len(option.fields)
     return not is_plain_card and not is_position

@@ -76,6 +76,7 @@ def learn_another(study: BalanceStudy, first: Learned) -> BotSpec | None:
     [request] = first.bot.requests
     games = max(_MIN_LEARNED, _rounded(_SHARE_FOR_ANOTHER * study.budget.share * first.games))
     settings = SelfPlaySettings(games=games, seed=request.settings.seed // 2 + 2**62)
+    study.reporter.info("A second bot learns briefly from nothing, to see whether it finds the same.")
     try:
         bot, file, _ = learn_for_study(study.job, settings, study.runner, may_train_on=False)
     except RulesError:

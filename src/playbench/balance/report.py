@@ -162,6 +162,8 @@ def report(
                 if finding := item.answer(baseline):
                     study.findings.append(finding)
                     _show(study, [finding])
+                else:
+                    study.reporter.info("  That does not apply to this game.")
     study.findings = [*_put_options_first(study.findings), failures.ask(study)]
     return study.report("report")
 

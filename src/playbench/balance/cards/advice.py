@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from statistics import fmean, pstdev
 from typing import Final
 
@@ -16,7 +17,7 @@ from playbench.loader.changes import NumberCell
 from playbench.loader.job import Job
 
 _MAX_VALUES: Final = 7
-_MAX_CELLS: Final = 2
+_MAX_CELLS: Final = 3
 _TRIALS: Final = 4
 """The values that the budget is shared among. Three halvings search a cell's seven."""
 _ENOUGH_GAMES, _ENOUGH_TRAINING = 2000, 3000
@@ -24,6 +25,8 @@ _TRAINING_SHARE: Final = 0.45
 _ARMS: Final = 3
 _ODD: Final = 4.0
 """A number that is so many standard deviations from its peers' is tried before the cost."""
+_OWN_EFFECT: Final = 3.0
+"""The rank of a number that a weak card already has. Raising that comes before giving it a new effect."""
 _IN_LINE: Final = 0.8
 """The share of the limit that a mended card must be within, so that the next report does not flag it by chance."""
 
@@ -61,29 +64,39 @@ class Remedy:
 
 
 def try_cells(trials: OptionTrials, option: Option, part: float) -> list[Remedy]:
-    """Try a faulty card's likeliest cells until one mends it, in about a `part` of the budget."""
-    remedies = []
-    is_strong = trials.standings[option].severity > 0
-    for where in list(cells_to_try(trials, option))[:_MAX_CELLS]:
-        remedy, low, high = Remedy(option, where), 0, len(where.values)
-        while low < high:  # the nearest value that is in line lies from `low` on, and before `high` if any was
-            at = (low + high - 1) // 2
-            value = where.values[at]
-            job = changed_job(trials.baseline.base_job, {where.cell.key: value})
-            standing = job and standing_in(trials, job, option, part / _TRIALS)
-            if not standing or standing.own.worth.games < 2:  # the game refuses the value, or fails with it
-                high = at
-                continue
-            remedy.tried[value] = standing
-            is_enough = standing.severity <= _IN_LINE if is_strong else _is_playable(standing)
-            remedy.value = value if is_enough and abs(standing.severity) <= 1 else remedy.value
-            # A card may be worth little only because a dearer one can stand in for it, and then it replaces that one.
-            is_enough = is_enough and not (is_strong and standing.undercuts_a_peer)
-            low, high = (low, at) if is_enough else (at + 1, high)
+    """Try a faulty card's likeliest cells until one mends it, in about a `part` of the budget.
+
+    If one trial was enough for that, there is time to offer the designer a second way.
+    """
+    remedies: list[Remedy] = []
+    for where in islice(cells_to_try(trials, option), _MAX_CELLS):
+        remedy = _search(trials, option, where, part / _TRIALS)
         remedies += [remedy] * bool(remedy.tried)
-        if remedy.value is not None:
+        spent = sum(len(one.tried) for one in remedies)
+        if spent > (1 if any(one.value is not None for one in remedies) else _TRIALS):
             break
     return remedies
+
+
+def _search(trials: OptionTrials, option: Option, where: CellToTry, part: float) -> Remedy:
+    """Search a cell's values by halves. Each trial takes a `part` of the budget."""
+    is_strong = trials.standings[option].severity > 0
+    remedy, low, high = Remedy(option, where), 0, len(where.values)
+    while low < high:  # the nearest value that is in line lies from `low` on, and before `high` if any was
+        at = (low + high - 1) // 2
+        value = where.values[at]
+        job = changed_job(trials.baseline.base_job, {where.cell.key: value})
+        standing = job and standing_in(trials, job, option, part)
+        if not standing or standing.own.worth.games < 2:  # the game refuses the value, or fails with it
+            high = at
+            continue
+        remedy.tried[value] = standing
+        is_enough = standing.severity <= _IN_LINE if is_strong else _is_playable(standing)
+        remedy.value = value if is_enough and abs(standing.severity) <= 1 else remedy.value
+        # A card may be worth little only because a dearer one can stand in for it, and then it replaces that one.
+        is_enough = is_enough and not (is_strong and standing.undercuts_a_peer)
+        low, high = (low, at) if is_enough else (at + 1, high)
+    return remedy
 
 
 def _is_playable(standing: Standing) -> bool:
@@ -136,8 +149,10 @@ def cells_to_try(trials: OptionTrials, option: Option) -> Iterator[CellToTry]:
             rank, end = _ODD, max(dearest, cell.value + 3) if way > 0 else min(1, cell.value)
         elif way > 0:
             rank, end = oddity, min(theirs) if cell.value > min(theirs) else cell.value
+        elif cell.value > 0:
+            rank, end = max(1 - oddity, _OWN_EFFECT), max(2 * max(theirs), 3 * cell.value)
         else:
-            rank, end = -oddity + (cell.value != 0), 2 * max(theirs)
+            rank, end = -oddity, 2 * max(theirs)
         if rank > 0 and (values := _values_towards(cell.value, end)):
             ranked.append((rank, column, values))
     for _, column, values in sorted(ranked, key=lambda one: (-one[0], one[1])):

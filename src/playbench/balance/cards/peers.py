@@ -63,7 +63,9 @@ class Standing:
             levels = [_worth_like(one, own) * _cost(own) / (_cost(one) or _cost(own)) for one in peers]
         ratios = [ratio for one in kin if (ratio := _bargain(option, one.option, kin)) < math.inf]
         is_top_staple = is_staple_kind and not ratios and all(_cost(one) < _cost(own) for one in kin)
-        is_staple = not kin or is_top_staple or min(ratios, default=math.inf) <= _IN_PROPORTION
+        # Nobody picks a dealt card for its size, so a player does not need each size as they do of money.
+        is_one_size = min(ratios, default=math.inf) <= _IN_PROPORTION and (is_staple_kind or not option.is_dealt)
+        is_staple = not kin or is_top_staple or is_one_size
         distances = sorted(abs(_cost(one) - _cost(own)) for one in kin)[:_NEAREST]
         losses = [one.first_copy.value for one in kin if abs(_cost(one) - _cost(own)) <= distances[-1]]
         are_most_shunned = 2 * sum(one.is_shunned for one in kin) > len(kin)

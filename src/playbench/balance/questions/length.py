@@ -29,6 +29,7 @@ QUESTION = "How long is a game, and how does it end?"
 
 _MAX_BARS = 40
 _MAX_ENDINGS = 12
+_PILED_UP, _NOTABLE_SHARE = 2, 0.02
 _SHARES = (0.05, 0.5, 0.95)
 
 
@@ -61,13 +62,17 @@ def ask(baseline: Baseline) -> Finding | None:
         sentences(
             f"With {pluralize(players, 'player')}, it takes {_typical_length(rounds, 'rounds')}, and "
             f"{_typical_length(decisions, 'decisions')}.",
+            _limit_reached(rounds),
             commonest and f"The commonest ending is {quote(commonest)}, in {share_of(endings[commonest])}.",
             ties.value and f"Rivals tie in {share_of(ties)}.",
             tally.failed and f"That leaves out {tally.failed:,} games that crashed or never ended.",
         ),
         bots=[baseline.bot.label],
         games=sum(one.finished + one.failed for one in tallies.values()),
-        method="Decisions are those of all the players, forced ones included. The endings are what ending() returns.",
+        method=(
+            "The typical length is the median. Decisions are those of all the players, forced ones included. The "
+            "endings are what ending() returns."
+        ),
         details={
             "counts": [
                 {
@@ -88,6 +93,14 @@ def _typical_length(values: Distribution, unit: str) -> str:
     low, median, high = (figure(round(value)) for value in values.percentiles(_SHARES))
     unit = unit.removesuffix("s") if median == "1" else unit
     return f"{median} {unit}" if low == high else f"about {median} {unit} (nine games in ten take {low} to {high})"
+
+
+def _limit_reached(rounds: Distribution) -> str:
+    """Say how many games are stopped by a last round, which shows as more games there than in the round before."""
+    last, before = (rounds.numbers.get(value, 0) for value in (rounds.high, rounds.high - 1))
+    if rounds.low == rounds.high or last <= _PILED_UP * before or last < _NOTABLE_SHARE * rounds.count:
+        return ""
+    return f"{percent(last / rounds.count)} of the games last the full {pluralize(int(rounds.high), 'round')}."
 
 
 def _summary(values: Distribution) -> dict[str, object]:

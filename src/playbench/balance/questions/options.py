@@ -61,7 +61,7 @@ def ask(baseline: Baseline) -> Finding | None:
         games=trials.games + sum(standing.own.worth.games for one in remedies for standing in one.tried.values()),
         advice="\n".join(_advice(trials, *pair) for pair in zip(faulty, tried, strict=False))
         or study.budget.advice * (status == "inconclusive"),
-        command=_command(baseline, remedies),
+        command=_command(baseline, tried),
         method=_method(trials),
         details={
             "measure": baseline.measure.name,
@@ -76,7 +76,7 @@ def ask(baseline: Baseline) -> Finding | None:
         },
         _evidence=[
             *(piece for decision in decisions for piece in _evidence(trials, decision)),
-            *(_remedy_table(baseline.measure, remedy) for remedy in remedies),
+            *(_remedy_table(baseline.measure, one, verdicts[one.option] == STRONG) for one in remedies),
         ],
     )
 
@@ -153,19 +153,21 @@ def _fault(measure: Measure, standing: Standing, verdict: str) -> str:
 
 def _advice(trials: OptionTrials, option: Option, remedies: list[Remedy]) -> str:
     row = trials.baseline.base_job.row_of(option.name)
-    has_worked = remedies and remedies[-1].value is not None
+    mending = [one for one in remedies if one.value is not None]
     return sentences(
         f"{'Weaken' if trials.verdicts[option] == STRONG else 'Strengthen'} {option}.",
-        *(remedy.in_words() for remedy in (remedies[-1:] if has_worked else remedies)),
+        *(remedy.in_words() for remedy in mending[:1] or remedies),
+        *(f"There is another way. {remedy.in_words()}" for remedy in mending[1:]),
         not remedies and row and f"Its numbers are in the sheet {row.sheet}.",
         not row and option.is_card and "If its numbers were in a workbook, the report would try other values.",
-        option.is_dealt and not has_worked and "If dealt cards are meant to differ, this is the luck of the deal.",
+        option.is_dealt and not mending and "If dealt cards are meant to differ, this is the luck of the deal.",
     )
 
 
-def _command(baseline: Baseline, remedies: list[Remedy]) -> str:
-    """Return the command that reports on the game as it would be mended."""
-    changes = {one.where.cell.key: one.value for one in remedies if one.value is not None}
+def _command(baseline: Baseline, tried: list[list[Remedy]]) -> str:
+    """Return the command that reports on the game as it would be mended, by each card's first remedy."""
+    mending = (next((one for one in each if one.value is not None), None) for each in tried)
+    changes = {one.where.cell.key: one.value for one in mending if one}
     words = [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
     return baseline.study.command("report", *words, leave_out=changes) if changes else ""
 
@@ -173,20 +175,34 @@ def _command(baseline: Baseline, remedies: list[Remedy]) -> str:
 def _method(trials: OptionTrials) -> str:
     baseline, size = trials.baseline, trials.baseline.measure.size
     held = [quote(decision) for decision in baseline.catalogue.from_hand]
+    dealt = [option.is_dealt for option in trials.verdicts]
     return sentences(
-        "Winners may hold a card without winning because of it, so each option is put to the test. In each game, every "
-        "player draws a few restrictions by lot: to do without an option, or to take it at the first one, two or "
-        "three chances. Its worth is what the best way of having it gains on doing without, among those who were "
-        "offered it. The suspects are tested again by themselves, on fresh deals.",
-        baseline.can_adapt
-        and "Before that the bot trains on under the restriction, and the intervals allow for its luck in training.",
-        not baseline.can_adapt and f"The bot {baseline.bot.label} cannot adapt to a restriction, as people would.",
-        f"An option is too strong if it is surely worth more than its peers, by over {size(trials.limit)}. Peers are "
-        "those of the same decision and kind that cost at least as much. It is needed instead if nothing else does "
-        "its job, or if it is just a larger or smaller size of a peer, as money and victory cards are. It is too weak "
-        f"if the bot shuns it, and taking one costs over {size(trials.limit / 2)} more than taking a peer.",
+        "Winners may hold a card without winning because of it, so each one is put to the test.",
+        not all(dealt) and _method_for_choices(trials),
+        any(dealt)
+        and "For a card that is dealt, the deal is rigged: its worth is what a player who is dealt one gains on a "
+        "player who gets other cards instead. It is too weak if it does worse than a poor card of about its cost, by "
+        f"over {size(trials.limit / 2)}.",
+        f"A card is too strong if it is surely worth more than its peers, by over {size(trials.limit)}. Peers are "
+        "those of the same decision and kind that cost at least as much. The suspects are tested again by themselves, "
+        "on fresh deals.",
         held and f"The cards of {list_in_words(held)} are already held, so they are judged where they were got.",
         baseline.par_remark,
+    )
+
+
+def _method_for_choices(trials: OptionTrials) -> str:
+    baseline = trials.baseline
+    return sentences(
+        "In each game, every player draws a few restrictions by lot: to do without an option, or to take it at the "
+        "first one, two or three chances. Its worth is what the best way of having it gains on doing without, among "
+        "those who were offered it.",
+        "The bot trains on under a suspect's restriction, and the intervals allow for its luck in training."
+        if baseline.can_adapt
+        else f"The bot {baseline.bot.label} cannot adapt to a restriction, as people would.",
+        "An option is needed if nothing else does its job, or if it is just a larger or smaller size of a peer, as "
+        "money and victory cards are. It is too weak if the bot shuns it, and taking one costs over "
+        f"{baseline.measure.size(trials.limit / 2)} more than taking a peer.",
     )
 
 
@@ -238,21 +254,22 @@ def _row(measure: Measure, own: Worth, verdict: str, is_priced: bool) -> list[Ta
     return row
 
 
-def _remedy_table(measure: Measure, remedy: Remedy) -> TextTable:
+def _remedy_table(measure: Measure, remedy: Remedy, is_strong: bool) -> TextTable:
+    is_chosen = not remedy.option.is_dealt
     rows: list[list[TableCell]] = [
         [
             figure(value) + "\nin line" * (value == remedy.value),
             measure.signed(standing.own.worth.value),
             Whisker(standing.own.worth, is_alarming=abs(standing.severity) > 1),
             measure.signed_span(standing.own.worth),
-            measure.signed(standing.level),
-            "" if remedy.option.is_dealt else f"{standing.own.uptake:.0%}",
+            measure.signed(standing.level if is_strong else standing.low_level),
+            *[f"{standing.own.uptake:.0%}"] * is_chosen,
         ]
         for value, standing in sorted(remedy.tried.items())
     ]
     column = remedy.where.column.replace("_", " ")
     return TextTable(
-        [column.capitalize(), "Worth", "", "Interval", "Peers", "Chosen"],
+        [column.capitalize(), "Worth", "", "Interval", "Peers" if is_strong else "Poor peer", *["Chosen"] * is_chosen],
         rows,
         remark="These trials are brief, and take the other cards' worth to stay. A new report checks the change.",
         title=f"Tried for {remedy.option}, instead of {column} {figure(remedy.where.cell.value)}",

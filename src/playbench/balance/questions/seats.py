@@ -209,9 +209,10 @@ def _second_opinion(baseline: Baseline, worst: SeatAdvantage) -> str:
         is_alone = worst.status == "problem" and baseline.decisions_each > 0
         return f"No second bot could confirm that, so it may be a habit of {baseline.bot.label}." * is_alone
     share = f"{worst.measure.verb} {worst.measure.level_of(worst.second.edges[worst.worst] + worst.second.even)}"
-    if worst.status == "problem":
-        return f"Among {baseline.second_bot.label} players it {share}."
-    return f"That is among {baseline.bot.label} players. Among {baseline.second_bot.label} players it {share}."
+    return sentences(
+        worst.status != "problem" and f"That is when {baseline.bot.label} plays.",
+        f"When a second bot plays ({baseline.second_bot.label}), it {share}.",
+    )
 
 
 def _is_habit(advantage: SeatAdvantage) -> bool:
@@ -300,7 +301,7 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
         if change.games > games / 2
     ]
     broken = [f"{one.name}={one.new}" for one, change in zip(nudges, changes, strict=True) if change.games <= games / 2]
-    remark = "Each parameter was nudged by itself, on the same seeds. Below zero, the seats became more even."
+    remark = "Each parameter was nudged by itself, on the same seeds. Below zero, the edge shrank or turned round."
     if broken:
         values = list_in_words(broken, "or")
         remark += f" Games crash or never end with {values}. low= and high= in param() rule out such values."
@@ -312,18 +313,16 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
         title=f"What moves the edge with {players} players",
     )
     sound = [at for at, sample in enumerate(nudged) if sample.finished > unchanged.finished * _NEARLY_ALL]
-    promising = [
-        (changes[at].value, at)
-        for at in sound
-        if changes[at].value < -unfairness / _MAX_NUDGES
-        if nudges[at].has_smaller_step or _widest_edge(measure.of(nudged[at])) < unfairness
-    ]
     are_sure = holm(changes)
-    helpful = [(gain, at) for gain, at in promising if are_sure[at]]
-    may_help = any(change.games > games / 2 and change.low < -unfairness / 4 < change.value for change in changes)
-    if (promising or may_help) and not helpful:
-        return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [text_table]
-    overshooting = [nudges[at] for at in sound if are_sure[at] and changes[at].value < -unfairness]
+    too_coarse = [
+        at
+        for at in sound
+        if not nudges[at].has_smaller_step
+        if unfairness + changes[at].value < -measure.tolerance or _widest_edge(measure.of(nudged[at])) >= unfairness
+    ]
+    promising = [at for at in sound if changes[at].value < -unfairness / _MAX_NUDGES and at not in too_coarse]
+    helpful = [(changes[at].value, at) for at in promising if are_sure[at]]
+    overshooting = [nudges[at] for at in too_coarse if are_sure[at] and changes[at].value < -unfairness]
     if overshooting and not helpful:
         name, old, new, _ = overshooting[0]
         advice = (
@@ -331,6 +330,9 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
             "Make up for the seats with something smaller, such as a tie-break or a cheaper good."
         )
         return advice, "", [text_table]
+    may_help = any(change.games > games / 2 and change.low < -unfairness / 4 < change.value for change in changes)
+    if (promising or may_help) and not helpful:
+        return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [text_table]
     if not helpful:
         untried = [name for name in base_job.parameters if name not in {nudges[at].name for at in sound}]
         advice = sentences(

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, replace
 
 from playbench.balance.baseline import Baseline
 from playbench.balance.cards.trials import OptionTrials
-from playbench.balance.catalogue import Option
+from playbench.balance.catalogue import Option, is_declining
 from playbench.balance.evidence import Evidence, list_in_words, quote, sentences
 from playbench.balance.findings import Finding
 from playbench.balance.stats import Estimate
 from playbench.balance.study import BRIEF_ROWS, TRAINING_COST, Sample
 from playbench.core.errors import RulesError
-from playbench.learning.explaining.explanation import DecisionExplanation, Explanation, explain, tables_of
+from playbench.learning.explaining.explanation import DecisionExplanation, Explanation, OptionUse, explain, tables_of
 from playbench.loader.job import Job
 from playbench.terminal import TableCell, TextTable
 from playbench.workers.observers import OptionCounts
@@ -29,6 +29,7 @@ _USUAL = 0.15
 _NOTABLE_PICKS = 0.3
 """A difference in how often something is taken, in a game."""
 _NOTABLE_SHIFT = 0.15
+_OFTEN = 0.2
 _CLOSE = 5
 """Another way to win is one that is within so many tolerances."""
 
@@ -146,7 +147,8 @@ def _opening(baseline: Baseline, decision: str) -> tuple[list[str], float]:
 
 
 def _habits(baseline: Baseline, decision: DecisionExplanation, is_named: bool) -> str:
-    taken = [use for use in decision.options if use.per_game >= _NOTABLE_PICKS]
+    notable = [use for use in decision.options if use.per_game >= _NOTABLE_PICKS]
+    taken = [use for use in notable if not is_declining(use.option)]
     shifts = {use.option: use.late - use.early for use in taken if use.early is not None and use.late is not None}
     early = [quote(name) for name, shift in shifts.items() if shift < -_NOTABLE_SHIFT][:_MAX_NAMED]
     late = [quote(name) for name, shift in shifts.items() if shift > _NOTABLE_SHIFT][:_MAX_NAMED]
@@ -156,7 +158,13 @@ def _habits(baseline: Baseline, decision: DecisionExplanation, is_named: bool) -
     return sentences(
         most and f"{who} mostly takes {list_in_words(most)}.",
         stages and f"It favours {', and '.join(stages)}.",
+        *(_declining(use) for use in notable if use not in taken and use.share >= _OFTEN),
     )
+
+
+def _declining(use: OptionUse) -> str:
+    stages = "" if use.early is None or use.late is None else f" ({use.early:.0%} early, {use.late:.0%} late)"
+    return f"It answers {quote(use.option)} {use.share:.0%} of the time{stages}."
 
 
 # Other ways to win

@@ -243,7 +243,8 @@ def progress_bar(reporter: Reporter) -> Iterator[Callable[[Progress], None]]:
     """Yield the function that shows how far training has come, and how it did in its last exam."""
 
     def show(progress: Progress) -> None:
-        exam = "; last exam: {:.0%} won, lead {:+.2f}".format(*progress.exam) if progress.exam else ""
+        result = "; wins {:.0%} against its early self" if progress.has_rivals else "; wins {:.0%}, score {:+.1f}"
+        exam = result.format(*progress.exam) if progress.exam else ""
         update(progress.share, pluralize(progress.games, "game") + exam)
 
     with reporter.working("Learning") as update:

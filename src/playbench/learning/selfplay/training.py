@@ -80,6 +80,7 @@ class Progress:
     decisions: int
     exam: tuple[float, float] | None
     """The share of wins and the mean lead in the last exam: with rivals, against itself as it was after a stage."""
+    has_rivals: bool
 
 
 @dataclass(frozen=True)
@@ -232,9 +233,8 @@ class _Course:
         return max(self._work / self._budget.work, self._games / self._budget.games)
 
     def _progress(self) -> Progress:
-        return Progress(
-            1.0 if self._is_complete else min(self._spent(), 0.99), self._games, self._decisions, self._exam
-        )
+        share = 1.0 if self._is_complete else min(self._spent(), 0.99)
+        return Progress(share, self._games, self._decisions, self._exam, self._details.survey.is_contest)
 
     # Exams.
 
