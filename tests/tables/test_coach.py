@@ -2,11 +2,14 @@
 
 import csv
 import re
+from types import SimpleNamespace
 
 import pytest
 from hosting import GAMES, command
 
 from playbench.loader.job import make_job
+from playbench.tables.engines import python_coach
+from playbench.tables.engines.python_bots import WantedBot
 from playbench.tables.engines.python_worker import _EditionHandler
 
 
@@ -41,7 +44,7 @@ def test_a_coach_names_wins_and_threats(moves, square, reason):
 def test_a_coach_says_what_its_choice_does_and_never_quotes_a_docstring(bot):
     handler, here = after("no-thanks", "refuse", "refuse")
     card, advice = handler._tables["t"][1].game.card, handler.advise(**here, bot=bot)
-    refusing = "lower{0} your chips from 11 to 10 and raise{0} “chips on card” from 2 to 3"
+    refusing = "raise{0} “chips on card” from 2 to 3 and lower{0} your chips from 11 to 10"
     taking = f"add{{0}} {card} to your cards and raise{{0}} your chips from 11 to 13"
     does, would, other = (taking, refusing, "refuse") if advice["label"] == "take" else (refusing, taking, "take")
     assert advice["reason"] == f"It {does.format('s')}. “{other.title()}” would {would.format('')}."
@@ -65,6 +68,63 @@ def test_a_coach_calls_a_deck_by_its_name(write):
         """
     handler, here = after(write(rules))
     assert "your pile from 3 to 2" in handler.advise(**here, bot="greedy")["reason"]
+
+
+DUEL = """
+class Duel(Game):
+    seats = 2
+
+    def setup(self):
+        self.deck = Deck(self, range(30))
+        for player in self.players:
+            player.mana, player.life, player.shield, player.hand = 0, 20, 0, Hand(player)
+
+    def is_over(self):
+        return self.round == 2
+
+    def play_round(self):
+        for player in self.players:
+            player.mana += 3
+            self.deck.deal(player.hand)
+            while player.mana and (spell := player.choose("cast", ["bolt", "wall", "pass"])) != "pass":
+                player.mana -= 3 if spell == "bolt" else 1
+                player.shield += spell == "wall"
+                self.player_after(player).life -= 7 * (spell == "bolt")
+"""
+
+
+@pytest.mark.parametrize(
+    ("ranking", "chances", "reason"),
+    [
+        (
+            [0, 1],
+            [0.7, 0.5],
+            "It lowers Seat 1's life from 20 to 13 and lowers your mana from 3 to 0. "
+            "“Wall” would raise your shield from 0 to 1 and lower your mana from 3 to 2.",
+        ),
+        (
+            [2, 1],
+            [0.49, 0.51],
+            "“Pass” and “Wall” are too close to tell apart: the gap may be luck. "
+            "“Wall” would raise your shield from 0 to 1 and lower your mana from 3 to 2.",
+        ),
+        ([2, 0], [0.4, 0.6], "The figure for “Bolt” is too rough to go by. “Bolt” would lower Seat 1's life from 20"),
+    ],
+)
+def test_a_coach_puts_effects_before_costs_and_says_why_it_passes_over_a_higher_figure(
+    write, monkeypatch, ranking, chances, reason
+):
+    """The rival's own income and draw, which follow when the turn ends, are no effect of the move."""
+    handler, _ = after(write(DUEL))
+    match = handler._tables["t"][0]
+    tried = [
+        {"pick": pick, "visits": 50, "proven": None, "result": chance, "loss": chances[0] - chance, "errors_behind": 3}
+        for pick, chance in zip(ranking, chances, strict=True)
+    ]
+    monkeypatch.setattr(python_coach, "searched_options", lambda bot: tried)
+    said = SimpleNamespace(choice=match.decision_of(0).options[ranking[0]], confidence=None, reason="")
+    bot = match.maker.make(WantedBot("mcts"))
+    assert python_coach.advice_for(match, 0, bot, ranking[0], said, match.maker.policy([]))["reason"].startswith(reason)
 
 
 def test_a_review_finds_a_missed_win():

@@ -41,9 +41,8 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     manual = (ROOT / "docs" / "design/physics.md").read_text(encoding="utf-8")
     (folder / "curling.py").write_text(re.search(r'title="curling.py"\n(.*?)```', manual, re.DOTALL)[1])
-    games = [
-        word for game in (folder / "curling.py", GAMES / "melds.py", GAMES / "fair.py") for word in ("--game", game)
-    ]
+    own = folder / "curling.py", GAMES / "melds.py", GAMES / "fair.py", GAMES / "hoard.py"
+    games = [word for game in own for word in ("--game", game)]
     with Server(folder / "log", "--db", folder / "db", "--bot-pause", 0, *games) as running:
         yield running
     assert "Traceback" not in running.log
@@ -269,6 +268,19 @@ def test_the_log_tells_each_thing_once_however_the_rules_put_it(sit):
         ["played Ace."],
         ["did not block.", "It rains (2 times)"],
     ]
+
+
+def test_a_long_hand_has_the_whole_width_the_piles_match_and_a_card_says_each_thing_once(sit, server):
+    page = sit("hoard")
+    check_table(page, "table-hoard")
+    hand, seat = (page.locator(part).bounding_box() for part in ("#own .holding .cards", "#own .seat"))
+    assert hand["width"] > 0.65 * seat["width"]
+    expect(page.locator(".rival .facts .thing")).to_have_css("font-size", "19px")
+    back, discard = (card.bounding_box() for card in page.locator("#centre .pile .card").all())
+    assert (back["width"], back["height"]) == pytest.approx((discard["width"], discard["height"]), abs=1)
+    expect(page.locator("#centre .captions > *")).to_have_text(["deck", "discards"])
+    expect(page.locator("#centre .details > *")).to_have_text(["2 damage"])  # which is not the 12 of its text
+    assert "hoard (2 players): the levels have no learned bot" in server.log
 
 
 def test_a_meld_is_chosen_by_its_cards_in_a_sorted_hand(sit):

@@ -7,9 +7,16 @@ import pytest
 from hosting import Person, on_sqlite, prepare_database, serving
 
 from playbench import InputError
+from playbench.bots.selfplay.request import SelfPlaySettings
+from playbench.learning.selfplay.earlier import learn_for_study
+from playbench.loader.job import make_job
+from playbench.playtest.checkpoint import Checkpoint
+from playbench.playtest.runner import Runner, RunOptions
 from playbench.server.settings import Settings
+from playbench.tables.engines.python_bots import _cached_bot
 from playbench.tables.model import BotChoice, TableRequest
 from playbench.tables.service import TableService
+from playbench.workers.progress import Reporter
 
 RULES = """
 class Doors(Game):
@@ -51,7 +58,13 @@ def test_a_server_learns_an_edition_and_takes_a_bot_beside_the_rules_only_if_it_
         ann = service.accounts.add_guest("Ann")
         with pytest.raises(InputError, match="has not learned"):
             service.lobby.create(ann, plan)
-        assert [service.library.background.scheduler.run_due() for _ in range(2)] == [1, 0]
+        background, [edition], told = service.library.background, service.library.games(), []
+        background.report_on([edition], told.append)
+        assert background.statuses(edition) == {2: "learning", 3: "on demand"}
+        assert [background.scheduler.run_due() for _ in range(2)] == [1, 0]
+        assert background.statuses(edition) == {2: "ready", 3: "on demand"}
+        assert told[0].startswith("doors (2 players): a bot is being learned")
+        assert told[1].startswith("doors (2 players): the learned bot is ready")
         table = service.lobby.create(ann, plan)
     with TableService(address, replace(settings, learning_minutes=0)) as service:
         assert service.library.engine(table.edition).think(table, 0, table.seats[0].bot) == 7
@@ -64,3 +77,17 @@ def test_a_server_learns_an_edition_and_takes_a_bot_beside_the_rules_only_if_it_
             service.library.offer([write(rules, "doors.py")])
             edition = service.library.latest("doors").edition
             assert [len(service.library.background.files(edition, players)) for players in (2, 3)] == [fitting, 0]
+            service.library.background.report_on([edition], (told := []).append)
+            assert ("use the learned bot doors.bot" if fitting else "doors.bot has not learned") in told[0]
+
+
+def test_a_server_finds_the_bot_that_a_report_trained_on_after_a_change(write):
+    rules, settings = write(RULES, "gates.py"), SelfPlaySettings(minutes=0.001)
+    for prize in (1, 2):
+        job = make_job(rules, bots="random", params={"prize": prize})
+        assert _cached_bot(job, settings) is None
+        with Runner([job], RunOptions(workers=1, mode="never"), Reporter(quiet=True), Checkpoint()) as runner:
+            bot, _, changes = learn_for_study(job, settings, runner, may_train_on=True)
+        assert _cached_bot(job, settings).digest == bot.digest
+    assert changes == ["prize"]
+    assert _cached_bot(job, SelfPlaySettings(minutes=1)) is None

@@ -138,6 +138,7 @@ def test_a_coached_game_is_undone_reviewed_and_played_again(visit):
     expect(ann.locator("#seat-1 optgroup")).not_to_have_attribute("hidden", "")
     expect(ann.locator("#seat-1")).to_have_value("bot:medium")
     ann.keyboard.press("Escape")
+    expect(ann.locator("#learned")).to_contain_text("use a bot that has learned this game")
     check_layout(ann, "new-table")
     start_table(ann, "bot:default", "bot:default", coach="hard", highest_card=15)
     expect(ann.locator("#advice .weighed")).to_have_text([re.compile(r"^(Take|Refuse) \d+%$")] * 2)

@@ -187,6 +187,8 @@ def serve(
                 elif simulator.games:
                     link = f"{settings.url}/simulator" + "".join(f"?game={quote(own)}" for own in [*simulator.own][:1])
                     say(console, f"Watch bots play in the simulator{', as an admin' * is_public}: {link}", "bold")
+                own_games = [edition for edition in tables.library.games() if edition.game in simulator.own]
+                tables.library.background.report_on(own_games, partial(say, console))
                 if lab_data and is_public and not plans:
                     say(console, "No plan takes new players. Open each with --lab-plan PLAN.", "yellow")
                 if lab_debug:

@@ -90,6 +90,7 @@ def game(name: str, request: Request, context: Context) -> Response:
         user,
         game=offered,
         bots=offered["bots"] if may_seat_bots else [],
+        learned=service.library.background.statuses(engine.edition),
         leaders=leaders(service.database, engine.edition.game),
     )
 

@@ -3,16 +3,17 @@
 import logging
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sql
 
+from playbench.core.text import pluralize
 from playbench.outputs import write_file
-from playbench.process.child import ChildSpec, python_command
+from playbench.process.child import ChildSpec, Payload, python_command
 from playbench.server.database import Database
 from playbench.server.errors import EngineError, StoppingError
 from playbench.server.scheduler import Scheduler
@@ -22,6 +23,9 @@ from playbench.tables.engines.base import Edition
 from playbench.tables.engines.pool import EngineProgram, Watchdog
 
 WORKER_COMMAND = python_command("playbench.tables.engines.python_worker")
+
+BotStatus = Literal["ready", "learning", "on demand", "none"]
+"""Of the learned bot for one number of players. One that is "on demand" is learned once a table with bots needs it."""
 
 _log = logging.getLogger("playbench.tables")
 
@@ -45,6 +49,8 @@ class BackgroundWork:
         self._has_begun_kernel = threading.Lock()
         self._offered: dict[str, Edition] = {}
         self._failed: set[tuple[str, int]] = set()
+        self._listeners: dict[str, Callable[[str], object]] = {}
+        """By edition, what to call when one of its bots is ready."""
 
     def offer(self, edition: Edition) -> None:
         self._offered[edition.id] = edition
@@ -61,10 +67,42 @@ class BackgroundWork:
     def request_bot(self, edition: Edition, players: int) -> None:
         """Have a bot learned for so many players, unless there is one."""
         is_wanted = self._settings.learning_minutes and edition.entry.get("can_learn")
-        if is_wanted and not any(bot["players"] == players and bot["is_usual"] for bot in edition.entry["bots"]):
+        if is_wanted and not _own_bot(edition, players):
             insert = self._database.upsert(learned_bots).values(edition=edition.id, players=players)
             self._database.write(insert.on_conflict_do_nothing())
             self.scheduler.wake()
+
+    def statuses(self, edition: Edition) -> dict[int, BotStatus]:
+        """Return for each number of players whether a bot has learned the edition with its own parameters."""
+        query = sql.select(learned_bots.c.players, learned_bots.c.bot.is_not(None))
+        is_stored = dict(self._database.rows(query.where(learned_bots.c.edition == edition.id)))
+        may_learn = self._settings.learning_minutes and edition.entry.get("can_learn")
+
+        def status(players: int) -> BotStatus:
+            if _own_bot(edition, players) or is_stored.get(players):
+                return "ready"
+            if not may_learn or (edition.id, players) in self._failed:
+                return "none"
+            return "learning" if players in is_stored else "on demand"
+
+        return {players: status(players) for players in edition.seats}
+
+    def report_on(self, editions: Iterable[Edition], tell: Callable[[str], object]) -> None:
+        """Tell which learned bot each of some editions has now, and later tell of each that becomes ready."""
+        for edition in editions:
+            self._listeners[edition.id] = tell
+            for file in edition.entry.get("outdated_bots", ()):
+                tell(f"{edition.game}: {file} has not learned the rules as they are now, so it is not used.")
+            if edition.entry.get("can_learn"):
+                tell(f"{_heading(edition, edition.usual_seats)}: {self._describe_bot(edition)}")
+
+    def _describe_bot(self, edition: Edition) -> str:
+        if file := _own_bot(edition, edition.usual_seats):
+            return f"the levels use the learned bot {file}."
+        return {
+            "ready": "the levels use the bot that this server has learned.",
+            "learning": "a bot is being learned in the background. The levels play without it until it is ready.",
+        }.get(self.statuses(edition)[edition.usual_seats], "the levels have no learned bot, and none is being learned.")
 
     def files(self, edition: Edition, players: int) -> list[str]:
         """Return the files of an edition's bots for so many players: those that came with it, then the server's."""
@@ -106,7 +144,7 @@ class BackgroundWork:
             return
         request = {"do": "learn", "entry": edition.entry, "players": players}
         try:
-            bot = self._call(edition.id, math.inf, request | {"minutes": self._settings.learning_minutes})
+            reply, bot = self._call(edition.id, math.inf, request | {"minutes": self._settings.learning_minutes})
         except StoppingError:
             return
         except EngineError as error:
@@ -115,6 +153,9 @@ class BackgroundWork:
             return
         self._database.write(learned_bots.update().where(*_row(*wanted)).values(bot=bot))
         self.usable_files(edition, players)
+        if tell := self._listeners.get(edition.id):
+            origin = " It was in the cache, from an earlier command." * reply["was_cached"]
+            tell(f"{_heading(edition, players)}: the learned bot is ready, and the levels use it from now on.{origin}")
 
     def _claim(self, edition_id: str, players: int) -> sql.Update:
         until = self._settings.now() + 2 * self._settings.lease
@@ -143,12 +184,22 @@ class BackgroundWork:
                     )
                     mark.touch()
 
-    def _call(self, edition_id: str, timeout: float, *requests: dict[str, Any]) -> bytes:
-        """Send some requests to a new process, and return the bytes that come with the last reply."""
+    def _call(self, edition_id: str, timeout: float, *requests: dict[str, Any]) -> Payload:
+        """Send some requests to a new process, and return the last reply with its bytes."""
         folder = partial(self._folder, edition_id) if edition_id else lambda: None
         pool = self._watchdog.pool(EngineProgram(ChildSpec(WORKER_COMMAND, folder=folder)))
         with pool.process_for("") as process, closing(process):
-            return [process.call(request, timeout)[1] for request in requests][-1]
+            return [process.call(request, timeout) for request in requests][-1]
+
+
+def _own_bot(edition: Edition, players: int) -> str | None:
+    """Return the name of the file that came with an edition and has learned its own parameters, if there is one."""
+    fitting = (bot for bot in edition.entry.get("bots", ()) if bot["players"] == players and bot["is_usual"])
+    return next((Path(bot["file"]).name for bot in fitting), None)
+
+
+def _heading(edition: Edition, players: int) -> str:
+    return f"{edition.game} ({pluralize(players, 'player')})"
 
 
 def _row(edition_id: str, players: int) -> list[sql.ColumnElement[bool]]:

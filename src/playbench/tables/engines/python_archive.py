@@ -53,6 +53,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
     entry, files, origins = gather_files(job)
     ready, is_bundled = _ready_bots(job), job.source.argument in bundled_games()
     files |= {f"bots/{file.name}": file.read_bytes() for file, _ in ready}
+    outdated = [file.name for file in bots_beside(job.source.file) if file not in dict(ready)]
     public = {
         name: parameter for name, parameter in declarations_of(game_class, Parameter).items() if not parameter.secret
     }
@@ -77,6 +78,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
             "fingerprint": job.fingerprint(),
             "argument": "" if job.source.by_path else job.source.argument,
             "bots": [{"file": f"bots/{file.name}"} | use for file, use in ready],
+            "outdated_bots": outdated,
             # A bundled game that comes without a learned bot has no use for one.
             "can_learn": (bool(ready) or not is_bundled) and not phase_spaces_of(game_class),
             "uses_numba": any(name.endswith(".py") and _NUMBA.search(text) for name, text in files.items()),

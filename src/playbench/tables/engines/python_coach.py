@@ -36,6 +36,8 @@ _NO_REASON: Final = "This is what the bot would play. Its effect does not show w
 _UNTOLD: Final = frozenset({"seat", "name", "team", "part"})
 _UNNAMED: Final = frozenset({"cards", "count", "size", "value", "values"})
 """Keys within a part that go by the part's name."""
+_OWN, _RIVAL = "your ", "Seat "
+"""How the names of a seat's own amounts begin, and those of its rivals'."""
 _COUNT: Final = " count"
 """What follows a key of a dict of numbers. Such a dict may leave out what it has none of."""
 
@@ -64,13 +66,18 @@ def advice_for(match: MatchState, seat: int, bot: Bot, pick: Pick, said: Suggest
             explain = partial(_reason, decision=decision, pick=pick, rival=rival, policy=policy)
             found = found or look_ahead(match, seat, explain)
     shown = [one for one in tried[:_OPTIONS_SHOWN] if one["visits"] >= _MIN_GAMES_SHOWN or one["proven"] is not None]
+    shown = [one for one in shown if one["result"] is not None and shown[0] is tried[0]]
     if found == _WINS:
-        own_words = ""
+        sentences = [found]
+    elif caveat := _why_not_the_highest(decision, shown):
+        sentences = [caveat, found]
     elif found and tried and said.confidence is None:
-        own_words = "It is a close call." * any(map(_is_close, tried[1:_OPTIONS_SHOWN]))
+        sentences = [found, "It is a close call." * any(map(_is_close, tried[1:_OPTIONS_SHOWN]))]
+    else:
+        sentences = [found, own_words]
     return advice | {
-        "reason": f"{found} {own_words}".strip() or _NO_REASON,
-        "options": [_option(decision, one) for one in shown if one["result"] is not None and shown[0] is tried[0]],
+        "reason": " ".join(sentences).strip() or _NO_REASON,
+        "options": [_option(decision, one) for one in shown],
     }
 
 
@@ -82,6 +89,17 @@ def searched_options(bot: Bot) -> list[dict[str, Any]]:
 
 def _is_close(tried: dict[str, Any]) -> bool:
     return bool(tried["errors_behind"] < _CLEAR_LEAD and ("score" in tried or tried["loss"] < _CLOSE_CHANCE))
+
+
+def _why_not_the_highest(decision: Decision, shown: list[dict[str, Any]]) -> str:
+    """Return why the first option is suggested although another shows a better figure, if one does."""
+    if not (ahead := [one for one in shown[1:] if one["loss"] < 0]):
+        return ""
+    best = min(ahead, key=lambda one: one["loss"])
+    pick, other = (_quoted(decision.labels[one["pick"]]) for one in (shown[0], best))
+    if "score" in best or -best["loss"] < _CLOSE_CHANCE:
+        return f"{pick} and {other} are too close to tell apart: the gap may be luck."
+    return f"The figure for {other} is too rough to go by."
 
 
 def _option(decision: Decision, tried: dict[str, Any]) -> dict[str, Any]:
@@ -104,7 +122,9 @@ def _reason(me: Player, decision: Decision, pick: Pick, rival: int | None, polic
     if len(ours) < _MIN_DEALS:
         return ""
     sentences = _odds(ours, me.seat)
-    effects = _at_once(ours, theirs, me.seat, other) or _by_next_decision(ours, theirs, me.seat, other)
+    spread = range(len(decision.options))[:: -math.ceil(len(decision.options) / _MAX_REPLIES) or 1]
+    upkeep = _upkeep([ours[0], *theirs[:1], *(probe.try_line([option]) for option in spread)], me.seat)
+    effects = _at_once(ours, theirs, me.seat, other, upkeep) or _by_next_decision(ours, theirs, me.seat, other)
     return " ".join([*effects[:1], *sentences, *effects[1:]])
 
 
@@ -177,16 +197,18 @@ def _amounts(position: Position, seat: int) -> dict[str, _Amount]:
     """Return what a seat sees that can rise or fall, by what a sentence calls it. What matters most comes first."""
     untold, players = _UNTOLD | set(position.get("bookkeeping", ())), position["players"]
     own = {"score": players[seat]["score"]} | players[seat]
-    found = {f"your {name}": amount for name, amount in _amounts_in(own, untold)}
-    found |= {f"Seat {at}'s score": _Amount(one["score"]) for at, one in enumerate(players) if at != seat}
+    found = {_OWN + name: amount for name, amount in _amounts_in(own, untold)}
+    rivals = {f"{_RIVAL}{at}'s ": one for at, one in enumerate(players) if at != seat}
+    found |= {f"{whose}score": _Amount(one["score"]) for whose, one in rivals.items()}
     table = {name: value for name, value in position["table"].items() if type(value) in (int, float)}
-    return found | {f"“{name}”": amount for name, amount in _amounts_in(table, untold)}
+    found |= {f"“{name}”": amount for name, amount in _amounts_in(table, untold)}
+    return found | {whose + name: amount for whose, one in rivals.items() for name, amount in _amounts_in(one, untold)}
 
 
 def _amounts_in(values: dict[str, Any], untold: frozenset[str], within: str = "") -> Iterator[tuple[str, _Amount]]:
     for key, value in values.items():
         name = within if within and key in _UNNAMED else key.replace("_", " ")
-        if key in untold:
+        if key in untold or (key == "backs" and "part" in values):
             continue
         if type(value) in (int, float):
             yield name + _COUNT * (within not in ("", name) and "part" not in values), _Amount(value)
@@ -215,21 +237,52 @@ def _differ(ours: list[_Amount], theirs: list[_Amount]) -> bool:
     return abs(statistics.fmean(gaps)) > _CLEAR_EFFECT * statistics.pstdev(gaps) / math.sqrt(len(gaps))
 
 
-def _at_once(ours: list[Outcome], theirs: list[Outcome], seat: int, other: str) -> list[str]:
-    before, own, rivals = _columns(seat, [ours[0].before], [one.after for one in ours], [one.after for one in theirs])
-    names = [name for name in own if not theirs or _differ(own[name], rivals[name])]
+def _ends_turn(outcome: Outcome, seat: int) -> bool:
+    return outcome.next_seat not in (seat, None) or outcome.after["round"] != outcome.before["round"]
 
-    def clauses(tries: list[Outcome], after: dict[str, list[_Amount]], ending: str) -> str:
+
+def _upkeep(outcomes: list[Outcome], seat: int) -> set[str]:
+    """Return the rivals' amounts that change alike however the turn ends, such as by their own draw or income."""
+    endings = [one.after for one in outcomes if _ends_turn(one, seat)]
+    before, after = _columns(seat, [outcomes[0].before], endings)
+    alike = (name for name, amounts in after.items() if len({one.number for one in amounts}) == 1)
+    changed = (name for name in alike if after[name][0].number != before[name][0].number)
+    return {name for name in changed if name.startswith(_RIVAL) and not name.endswith("'s score")}
+
+
+def _at_once(ours: list[Outcome], theirs: list[Outcome], seat: int, other: str, upkeep: set[str]) -> list[str]:
+    """Return what each of two options does that the other does not, and then what it costs."""
+    before, own, rivals = _columns(seat, [ours[0].before], [one.after for one in ours], [one.after for one in theirs])
+    apart = [name for name in own if not theirs or _differ(own[name], rivals[name])]
+
+    def clauses(tries: list[Outcome], after: dict[str, list[_Amount]], ending: str, names: list[str]) -> str:
         is_new_round = all(one.after["round"] != one.before["round"] for one in tries)
         # What a new round happens to put on the table is no effect of the move.
         dealt = [
             name for name in after if is_new_round and name[0] == "“" and _figure(after[name]).endswith(_ON_AVERAGE)
         ]
-        changes = (_change(name, before[name][0], after[name]) for name in names if name in after and name not in dealt)
+        untold = {*dealt, *(upkeep if any(_ends_turn(one, seat) for one in tries) else ())}
+        told = [name for name in names if name in after and name not in untold]
+        told.sort(key=lambda name: (_is_paid(name, before[name][0], after[name]), name not in apart, _rank(name)))
+        changes = (_change(name, before[name][0], after[name]) for name in told)
         return " and ".join([f"{verb}{ending} {rest}" for verb, rest in filter(None, changes)][:_MAX_CLAUSES])
 
-    does, would = clauses(ours, own, "s"), clauses(theirs, rivals, "")
+    does, would = clauses(ours, own, "s", apart), clauses(theirs, rivals, "", apart)
+    if does or would:  # what it surely does to a rival says more than its cost, even if the other option does so too
+        sure = [name for name in own if name.startswith(_RIVAL) and not _figure(own[name]).endswith(_ON_AVERAGE)]
+        does = clauses(ours, own, "s", list(dict.fromkeys(apart + sure)))
     return [f"It {does}."] * bool(does) + [f"{other} would {would}."] * bool(would)
+
+
+def _is_paid(name: str, before: _Amount, after: list[_Amount]) -> bool:
+    """Return whether an amount is one of the seat's own that falls, other than its score."""
+    is_own = name.startswith(_OWN) and name != f"{_OWN}score"
+    return is_own and statistics.fmean(one.number for one in after) < before.number
+
+
+def _rank(name: str) -> int:
+    """Return an effect's place in a sentence: the seat's score, then what rivals have, then the rest."""
+    return 0 if name == f"{_OWN}score" else 1 if name.startswith(_RIVAL) else 2
 
 
 def _change(name: str, before: _Amount, after: list[_Amount]) -> tuple[str, str] | None:

@@ -240,7 +240,8 @@ class _EditionHandler:
     def learn(self, entry: dict[str, Any], players: int, minutes: float) -> Reply:
         if sys.platform != "win32":
             os.nice(_LEARNERS_NICENESS)
-        return {}, learn_bot(Path.cwd(), entry, load_book(Path.cwd()), players, minutes)
+        bot, was_cached = learn_bot(Path.cwd(), entry, load_book(Path.cwd()), players, minutes)
+        return {"was_cached": was_cached}, bot
 
     def validate(self, seats: int, params: dict[str, Any], bots: list[str], files: list[str]) -> Reply:
         maker = self._maker_for(seats, params)

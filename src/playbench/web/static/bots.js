@@ -4,6 +4,12 @@ import { el } from "./dom.js";
 
 const LEVELS = ["easy", "medium", "hard"];
 const SKILLS = { hard: "Sharp", medium: "Fallible", easy: "Sloppy" };
+const LEARNED = {
+  ready: "Easy, Medium and Hard use a bot that has learned this game.",
+  learning: "A bot is still learning this game. Easy, Medium and Hard will use it once it is ready, even in mid-game.",
+  "on demand": "A bot will learn the game for this many players once you start. Easy, Medium and Hard will use it when it is ready.",
+  none: "Easy, Medium and Hard have no learned bot here.",
+};
 const MORE = "…";
 
 const titleOf = ({ name, title = name }) => title.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
@@ -33,6 +39,12 @@ export function onBotChosen(menu, onChoice) {
 }
 
 export const describeBot = (bots, name) => bots.find((bot) => bot.name === name)?.description ?? "";
+
+/** Return whether the levels use a learned bot, in words. There are none if the game's levels have no use for one. */
+export function describeLearning({ bots, learned }, players, hasChangedRules) {
+  if (!bots.some((bot) => LEVELS.includes(bot.name) && bot.learned_bot === "if ready")) return "";
+  return hasChangedRules && learned[players] !== "none" ? "A learned bot is used only under the rules that it learned, and you have changed them." : LEARNED[learned[players]];
+}
 
 export const skillOptions = () => Object.entries(SKILLS).map(([value, words]) => el("option", { value }, words));
 

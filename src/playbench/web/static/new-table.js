@@ -1,7 +1,7 @@
 // The form that starts a table.
 
 import { call, onSubmit, requireName } from "./api.js";
-import { botOptions, coachOptions, defaultBot, describeBot, onBotChosen, skillOptions, takesSkill, withSkill } from "./bots.js";
+import { botOptions, coachOptions, defaultBot, describeBot, describeLearning, onBotChosen, skillOptions, takesSkill, withSkill } from "./bots.js";
 import { byId, el, fill } from "./dom.js";
 
 const form = byId("new-table");
@@ -77,7 +77,17 @@ function tableRequest(fields) {
   };
 }
 
-const showSeats = () => fill(byId("seat-choices"), rows.slice(0, form.elements.count.value).map((row) => row.node));
+function showLearning() {
+  const words = describeLearning(game, form.elements.count.value, params.some((param) => param.change().length));
+  Object.assign(byId("learned"), { textContent: words, hidden: !words });
+}
+
+function showSeats() {
+  fill(byId("seat-choices"), rows.slice(0, form.elements.count.value).map((row) => row.node));
+  showLearning();
+}
+
+byId("params")?.addEventListener("input", showLearning);
 form.elements.count.onchange = showSeats;
 showSeats();
 addEventListener("pageshow", showSeats); // after Back, the browser has put the old number of players in by then

@@ -92,7 +92,14 @@ function amountsOf(value) {
   return isPrice ? pairs.filter(([, amount]) => amount).map(([what, amount]) => [amount, what]) : null;
 }
 
-/** Return a card's `name`, `family`, `cost`, `rank`, `kind`, `picture`, `price`, `details` and `text`. */
+/** Return whether a card's text has an amount next to its unit, as in "Deal 2 damage" and "Heal 2". */
+function mentions(text, amount, what) {
+  const spaced = (words) => ` ${words.toLowerCase().replace(/[^\p{L}\d.,;-]+|(?=[.,;](?!\d))/gu, " ").trim()}`;
+  const [all, number, noun] = [text, amount, what].map(spaced);
+  return [number + noun, `${noun}${number} `, `${noun}s${number} `].some((phrase) => `${all} `.includes(phrase));
+}
+
+/** Return a card's `name`, `family`, `cost`, `rank`, `kind`, `picture`, `price`, `details`, `text`, and the amounts in its text as `brief`. */
 function faceOf(value) {
   if (hasFace(value)) return faceOf(art.faces[value]);
   if (Array.isArray(value)) return { name: value.map(wordOf).join(" "), family: value.find((item) => typeof item === "string") ?? "", price: [], details: [] };
@@ -117,11 +124,12 @@ function faceOf(value) {
   const colour = take(["colour", "color"], isWord);
   const kind = take(FAMILIES, isWord) ?? take([...left.keys()], (item) => isWord(item) && item.length <= 12);
   const price = amountsOf(take([...keysLike(/cost|price/), ...left.keys()], amountsOf)) ?? [];
-  const isSaid = ([key, item]) => written && (key === "amount" || item === true || written.toLowerCase().includes(`${formatValue(item)} ${unit(1, key)}`));
+  const isSaid = ([key, item]) => written && (key === "amount" || item === true || mentions(written, formatValue(item), unit(1, key)));
   const isInName = (item) => isWord(item) && wordOf(name).toLowerCase().includes(wordOf(item).toLowerCase());
   const details = [...left].filter(([key, item]) => item && !isSaid([key, item]) && !isInName(item)).flatMap(([key, item]) => amountsOf(item) ?? [Number.isFinite(item) ? [item, key] : [null, item === true ? formatName(key) : wordOf(item)]]);
+  const brief = [...left].filter(([key, item]) => item && Number.isFinite(item) && key !== "amount" && isSaid([key, item])).map(([key, item]) => [item, key]);
   const family = colour ?? kind ?? name;
-  return { name: wordOf(name), family, isColour: colour !== undefined, cost, rank, kind: kind && wordOf(kind), picture, price, details, text: written || effects.filter(Boolean).join(" ") };
+  return { name: wordOf(name), family, isColour: colour !== undefined, cost, rank, kind: kind && wordOf(kind), picture, price, details, brief, text: written || effects.filter(Boolean).join(" ") };
 }
 
 const amountInWords = ([amount, what]) => (amount === null ? what : `${formatValue(amount)} ${unit(amount, what)}`);
@@ -159,7 +167,7 @@ function playingCard({ suit, name }) {
 }
 
 function printedCard(face) {
-  const { name, family, isColour, cost, rank, kind, picture, price, details, text } = face;
+  const { name, family, isColour, cost, rank, kind, picture, price, details, brief = [], text } = face;
   const attributes = { role: "img", "aria-label": describe(face), ...coloursOf(family, isColour) };
   const address = picture && lookUp(art.pictures, picture);
   const drawing = address ? el("img.art", { src: address, alt: "", draggable: "false" }) : picture && EMOJI.test(picture) && el("span.art", picture);
@@ -167,7 +175,7 @@ function printedCard(face) {
   if (!hasMore && [...name].length <= 3 && !/\p{L}{3}/u.test(name)) return el("span.card.plain", attributes, el("strong", name), kind && !isColour && el("small", kind));
   const lone = details.length + Boolean(text) === 1 && /^([+−-]?\d+) (\p{L}{1,8})\.?$/u.exec(text || amountInWords(details[0]));
   const line = ([amount, what]) => el("span", amount === null ? what : [el("b", formatValue(amount)), ` ${unit(amount, what)}`]);
-  const body = lone ? el("span.lone", el("b", lone[1]), ` ${lone[2]}`) : (details.length > 0 || text) && el("span.body", details.length > 0 && el("span.details", details.map(line)), text && el("span.words", text));
+  const body = lone ? el("span.lone", el("b", lone[1]), ` ${lone[2]}`) : (details.length > 0 || text) && el("span.body", brief.length > 0 && el("span.brief", brief.map(line)), details.length > 0 && el("span.details", details.map(line)), text && el("span.words", text));
   return el(
     `span.card.wordy${drawing || body || price.length ? "" : ".bare"}`,
     { ...attributes, "data-initial": /(?<!\d)\d{1,2}(?!\d)/.exec(name)?.[0] ?? initial(name || "?") },

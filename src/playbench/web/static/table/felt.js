@@ -106,14 +106,29 @@ function tryLayout(felt, [rivals, centre, own, hand]) {
   resize("#centre", centre);
   resize("#own", own);
   felt.querySelectorAll("#own .holding .cards").forEach((row) => (row.style.width = ""));
-  // A hand is best in one row, for as long as its cards can be read.
-  for (let at = SIZES.indexOf(hand); ; at++) {
-    resize("#own .holding", SIZES[at]);
-    const rows = [...felt.querySelectorAll("#own .holding .cards")];
-    if (at >= SIZES.indexOf("narrow") || rows.every((row) => row.offsetHeight < 1.5 * row.lastChild.offsetHeight)) break;
-  }
+  felt.querySelectorAll("#own .holding").forEach((holding) => fitHand(holding, hand));
   felt.querySelectorAll("#own .holding .cards").forEach(evenOut);
   return !isOverfull(felt);
+}
+
+/**
+ * Put a hand in one row if its cards can then be read: beside its owner's name, or else across the whole seat.
+ * One that has to wrap is laid out in the way that takes least height.
+ */
+function fitHand(holding, largest) {
+  const [seat, first] = [holding.closest(".seat"), SIZES.indexOf(largest)];
+  const sizes = SIZES.slice(first, Math.max(first, SIZES.indexOf("narrow")) + 1);
+  const ways = [false, true].flatMap((isAcross) => sizes.map((size) => ({ size, isAcross })));
+  function layOut({ size, isAcross }) {
+    holding.dataset.size = size;
+    seat.classList.toggle("across", isAcross);
+  }
+  for (const way of ways) {
+    layOut(way);
+    if ([...holding.querySelectorAll(".cards")].every((row) => row.offsetHeight < 1.5 * row.lastChild.offsetHeight)) return;
+    way.height = seat.offsetHeight;
+  }
+  layOut(ways.reduce((best, way) => (way.height < best.height ? way : best)));
 }
 
 /** Return whether the felt's rows are higher than it is. Its `scrollHeight` would count cards that are on their way. */

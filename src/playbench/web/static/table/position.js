@@ -78,7 +78,9 @@ function drawThing(name, value, place) {
   const drawn = drawValue(value, name, place);
   if (!drawn) return null;
   const kind = value.part ?? (drawn.matches(".supply") ? "supply" : isSimple(value) && !drawn.matches(".card") ? "fact" : "many");
-  return thing(kind, place, drawn, value !== true && (typeof value === "number" && kind === "fact" ? unit(value, name) : formatName(name)));
+  const node = thing(kind, place, drawn, value !== true && (typeof value === "number" && kind === "fact" ? unit(value, name) : formatName(name)));
+  if (kind === "deck" && value.discards.length) fill(node.lastChild, el("span.captions", el("span", node.lastChild.textContent), el("span", "discards")));
+  return node;
 }
 
 function drawValue(value, name, place) {
