@@ -34,6 +34,8 @@ HOLD_FORCED_MOVES = """() => {
   window.setTimeout = (act, ...rest) => act.name === "move" || wait(act, ...rest);
 }"""
 """So that a test which clicks every move does not race the page for those that are forced."""
+SINGLE_CLICKS = """() => void Object.defineProperty(UIEvent.prototype, "detail", { get: () => 1 })"""
+"""So that two quick taps on one spot are two moves. The page ignores the second half of a double click."""
 
 
 @pytest.fixture(scope="module")
@@ -158,6 +160,7 @@ def take_a_turn(page, press):
 @pytest.mark.parametrize("game", CARD_GAMES)
 def test_a_card_game_for_four_is_played_to_its_end_by_clicking_cards(sit, game, phone):
     page, by_cards = sit(game, phone, players=4, **CARD_GAMES[game]), []
+    page.evaluate(SINGLE_CLICKS)
     page.evaluate(HOLD_FORCED_MOVES)
     while page.locator(f"{READY}, {OVER}").wait_for(state="attached") or not page.locator(OVER).count():
         if len(by_cards) in (0, 9):
