@@ -11,11 +11,19 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from playbench.bots.selfplay.request import SelfPlaySettings
+from playbench.bots.selfplay.archive import rules_in
+from playbench.bots.selfplay.request import SUFFIX, SelfPlaySettings
 from playbench.cache import cache_folder, prune
-from playbench.core.errors import PlaybenchError
+from playbench.core.errors import InputError, PlaybenchError
 from playbench.core.serialize import canonical, label
-from playbench.learning.selfplay.library import TrainingPlan, cache_path, cached_or_learned, recall, trainer_version
+from playbench.learning.selfplay.library import (
+    TrainingPlan,
+    cache_path,
+    cached_or_learned,
+    read_bot,
+    recall,
+    trainer_version,
+)
 from playbench.learning.selfplay.versions import rules_version
 from playbench.loader import opened_files
 from playbench.loader.job import Job
@@ -52,6 +60,21 @@ def learn_for_study(
             write_file(note, text, make_folders=True)
             prune(note.parent, _MAX_NOTES)
     return bot, plan.path, changes
+
+
+def find_learned(job: Job, settings: SelfPlaySettings) -> LearnedBot | None:
+    """Return a bot in the cache that has learned exactly the job's rules: from nothing, or by training on."""
+    rules = rules_version(job)
+    plan = TrainingPlan.of(job, rules, settings, None)
+    if bot := recall(plan.path):
+        return bot
+    for file in sorted(plan.path.parent.glob(f"*{SUFFIX}")):
+        with suppress(InputError):
+            if rules_in(file).game == rules.game:
+                trained_on = TrainingPlan.of(job, rules, settings, read_bot(file), _SHARE_OF_LEARNING)
+                if bot := recall(trained_on.path):
+                    return bot
+    return None
 
 
 def _note_for(job: Job, settings: SelfPlaySettings) -> Path | None:

@@ -2,26 +2,21 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from playbench.bots.factory import BotSpec
 from playbench.bots.registry import spec_for_bot
 from playbench.bots.search.policy import Policy
 from playbench.bots.selfplay.bot import SelfPlayBot
-from playbench.bots.selfplay.request import SUFFIX, BotRequest, SelfPlaySettings
+from playbench.bots.selfplay.request import BotRequest, SelfPlaySettings
 from playbench.core.errors import InputError
 from playbench.core.factory import GameFactory
 from playbench.core.referee import Bot
 from playbench.core.serialize import canonical
 from playbench.sheets.workbook import Workbook
 from playbench.workers.native_bots import BotCompiler
-
-if TYPE_CHECKING:
-    from playbench.bots.selfplay.learned import LearnedBot
-    from playbench.loader.job import Job
 
 
 class WantedBot(NamedTuple):
@@ -99,6 +94,7 @@ def learn_bot(folder: Path, entry: dict[str, Any], book: Workbook, players: int,
     If not, it is learned in one worker.
     """
     from playbench.bots.basic import UniformBot
+    from playbench.learning.selfplay.earlier import find_learned
     from playbench.loader.find_game import find_game
     from playbench.loader.job import Job
     from playbench.loader.parameters import resolve_parameters
@@ -111,26 +107,6 @@ def learn_bot(folder: Path, entry: dict[str, Any], book: Workbook, players: int,
     parameters = resolve_parameters(source.game_class, book, {})
     job = Job(source, book, parameters, [BotSpec("random", UniformBot)] * players, 1, False, {}, "")
     settings = SelfPlaySettings(minutes=minutes)
-    if bot := _cached_bot(job, settings):
+    if bot := find_learned(job, settings):
         return bot.to_bytes(), True
     return BotRequest(settings, job=job).learned(RunOptions(workers=1), Reporter(quiet=True)).to_bytes(), False
-
-
-def _cached_bot(job: "Job", settings: SelfPlaySettings) -> "LearnedBot | None":
-    """Return the bot that learned exactly these rules on this budget: from nothing, or in a report after a change."""
-    from playbench.bots.selfplay.archive import rules_in
-    from playbench.learning.selfplay.earlier import _SHARE_OF_LEARNING
-    from playbench.learning.selfplay.library import TrainingPlan, read_bot, recall
-    from playbench.learning.selfplay.versions import rules_version
-
-    rules = rules_version(job)
-    plan = TrainingPlan.of(job, rules, settings, None)
-    if bot := recall(plan.path):
-        return bot
-    for file in sorted(plan.path.parent.glob(f"*{SUFFIX}")):
-        with suppress(InputError):
-            if rules_in(file).game == rules.game:
-                trained_on = TrainingPlan.of(job, rules, settings, read_bot(file), _SHARE_OF_LEARNING)
-                if bot := recall(trained_on.path):
-                    return bot
-    return None
