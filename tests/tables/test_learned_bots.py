@@ -8,12 +8,11 @@ from hosting import Person, on_sqlite, prepare_database, serving
 
 from playbench import InputError
 from playbench.bots.selfplay.request import SelfPlaySettings
-from playbench.learning.selfplay.earlier import learn_for_study
+from playbench.learning.selfplay.earlier import find_learned, learn_for_study
 from playbench.loader.job import make_job
 from playbench.playtest.checkpoint import Checkpoint
 from playbench.playtest.runner import Runner, RunOptions
 from playbench.server.settings import Settings
-from playbench.tables.engines.python_bots import _cached_bot
 from playbench.tables.model import BotChoice, TableRequest
 from playbench.tables.service import TableService
 from playbench.workers.progress import Reporter
@@ -85,9 +84,9 @@ def test_a_server_finds_the_bot_that_a_report_trained_on_after_a_change(write):
     rules, settings = write(RULES, "gates.py"), SelfPlaySettings(minutes=0.001)
     for prize in (1, 2):
         job = make_job(rules, bots="random", params={"prize": prize})
-        assert _cached_bot(job, settings) is None
+        assert find_learned(job, settings) is None
         with Runner([job], RunOptions(workers=1, mode="never"), Reporter(quiet=True), Checkpoint()) as runner:
             bot, _, changes = learn_for_study(job, settings, runner, may_train_on=True)
-        assert _cached_bot(job, settings).digest == bot.digest
+        assert find_learned(job, settings).digest == bot.digest
     assert changes == ["prize"]
-    assert _cached_bot(job, SelfPlaySettings(minutes=1)) is None
+    assert find_learned(job, SelfPlaySettings(minutes=1)) is None
