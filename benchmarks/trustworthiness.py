@@ -9,5 +9,5 @@ import pytest
 TESTS = Path(__file__).parent.parent / "tests"
 
 if __name__ == "__main__":
-    os.environ |= {"TABLES": "200", "KILLS": "20", "SEEDS_LEARNED": "100"}
+    os.environ |= {"TABLES": "200", "KILLS": "20", "SEEDS_FIXED": "200", "SEEDS_LEARNED": "100"}
     sys.exit(pytest.main(["-vs", f"{TESTS}/balance/test_calibration.py", f"{TESTS}/tables/test_crashes.py"]))

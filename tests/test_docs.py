@@ -41,8 +41,10 @@ def examples(page):
 
 
 @for_each([page for page in [README, *MANUAL] if examples(page)])
-def test_examples(page, write):
+def test_examples(page, write, monkeypatch):
     """A titled block is a file; a Python block runs; each line under a `$ playbench` command is in its output."""
+    if page == README:  # which quotes what a bot has learned
+        monkeypatch.setattr("playbench.bots.selfplay.request.DEFAULT_MINUTES", 1.0)
     namespace = {"__name__": "manual"}
     for language, title, text in examples(page):
         if title:

@@ -16,8 +16,8 @@ from playbench.tables.service import TableService
 GAMES = sorted(bundled_games())
 BOTS = [bot for bot in [*GENERAL_BOTS, *PRESETS, "phase-space"] if bot != "selfplay"]
 """`selfplay` would first have to learn each game. It has tests of its own."""
-MUCH_LIKE_OTHERS = ("medium", "random-weighted")
-"""They run the same code as `easy` and `random`, so the slower tests leave them out."""
+MUCH_LIKE_OTHERS = ("medium", "mcts", "random-weighted")
+"""They run the same code as `easy`, `hard` and `random`, so the slower tests leave them out."""
 ONLY_FOR = {"solver": {"costume"}, "tree": {"costume"}, "phase-space": {"golf"}}
 """These need a puzzle without luck, questions to ask, and a simulation of a continuous decision."""
 
@@ -83,9 +83,12 @@ def test_watch(game, bot):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
+    """It has no C compiler, as each table would be over long before the build that it had begun."""
     database = tmp_path_factory.mktemp("matrix") / "tables.db"
-    with TableService(str(database), Settings(bot_pause=0)) as service, serving(service) as url:
-        yield service, url
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CC", "none")
+        with TableService(str(database), Settings(bot_pause=0)) as service, serving(service) as url:
+            yield service, url
 
 
 @distinct_cells

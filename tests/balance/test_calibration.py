@@ -24,6 +24,11 @@ LIKELY_COUNTS = range(int(stats.binom.ppf(0.005, 200, 0.95)), int(stats.binom.pp
 """Of 200 true 95% intervals, so many cover, 99 times in 100."""
 
 
+def seeds_for(variable, in_ci):
+    """The benchmark asks for more seeds than CI has time for."""
+    return int(os.environ.get(variable, in_ci))
+
+
 def over_seeds(game, games, tolerance, **options):
     job, run_options = make_job(game, **options), RunOptions(workers=1, mode="never")
     with open_study([job], {}, run_options, Budget(games=games), tolerance, Reporter(quiet=True)) as study:
@@ -36,25 +41,25 @@ def over_seeds(game, games, tolerance, **options):
 def test_a_symmetric_game_raises_few_false_alarms(question, monkeypatch):
     """The tolerance is next to nothing, so that the statistics alone stand between luck and a verdict."""
     monkeypatch.setattr(seats, "parameter_sensitivity", lambda *arguments: ("", "", []))
-    alarms = 0
-    for study in over_seeds(planted.Noisy, 100, 1e-6, bots=planted.anyone):
+    alarms, seeds = 0, seeds_for("SEEDS_FIXED", 80)
+    for study in islice(over_seeds(planted.Noisy, 100, 1e-6, bots=planted.anyone), seeds):
         entrants = [study.job.bot_spec(name) for name in ("axe", "bow", "club")]
         finding = question.ask(Baseline(study, entrants, [2, 3, 4]))
         rows = finding.details.get("matrix", {}).values()
         alarms += finding.status == "problem" or any(cell["beats"] for row in rows for cell in row.values())
-    print(f"{alarms} false alarms in {len(SEEDS)}")
-    assert alarms <= 0.05 * len(SEEDS)
+    print(f"{alarms} false alarms in {seeds}")
+    assert alarms <= 0.05 * seeds
     assert alarms or question is not strategies  # the others must pass a second test too, and so are stricter
 
 
 def test_a_bot_that_learns_a_symmetric_game_raises_few_false_alarms_about_its_habits():
-    """Each seed's bot has favourites of its own. `SEEDS_LEARNED` asks for more than CI has time for."""
-    alarms, seeds = 0, SEEDS[: int(os.environ.get("SEEDS_LEARNED", 6))]
-    for study in islice(over_seeds(planted.Noisy, 100, 1e-6), len(seeds)):
+    """Each seed's bot has favourites of its own."""
+    alarms, seeds = 0, seeds_for("SEEDS_LEARNED", 6)
+    for study in islice(over_seeds(planted.Noisy, 100, 1e-6), seeds):
         study.job = study.job.with_bots([learn(study).bot] * 2)
         alarms += options.ask(Baseline(study)).status == "problem"
-    print(f"{alarms} false alarms in {len(seeds)}, with a bot that learns")
-    assert alarms <= stats.binom.ppf(0.99, len(seeds), 0.05)
+    print(f"{alarms} false alarms in {seeds}, with a bot that learns")
+    assert alarms <= stats.binom.ppf(0.99, seeds, 0.05)
 
 
 def test_intervals_of_shares_and_of_paired_differences_cover_the_truth():

@@ -61,6 +61,11 @@ def test_a_target_out_of_reach_is_not_called_met():
     assert (finding.status, finding.advice) == ("problem", "Widen the range of handicap.")
 
 
+def test_a_best_value_at_the_end_of_its_range_is_pointed_out_even_if_it_may_do():
+    finding = tune(planted.Biased, "handicap=0..2", "fair-seats", games=200)["tuning"]
+    assert (finding.status, "Widen the range of handicap." in finding.advice) == ("inconclusive", True)
+
+
 def test_no_advice_to_widen_a_range_in_vain():
     assert tune(planted.Biased, "handicap=0..2", "score=1", games=100)["tuning"].advice == "Vary another parameter."
     assert tune(planted.Biased, "weight=0..2", "score=1", games=100)["tuning"].verdict.startswith("weight made no")

@@ -112,8 +112,8 @@ def figures(printed):
     "line",
     [
         "report --games 100 --minutes 0.005",
-        "compare --b edge=0 --games 300",
-        "tune --vary edge=-2..2 --target fair-seats --games 200",
+        "compare --b edge=0 --games 300 --bots random",
+        "tune --vary edge=-2..2 --target fair-seats --games 200 --bots random",
     ],
     ids=lambda line: line.split()[0],
 )

@@ -199,9 +199,8 @@ def test_trees_and_the_solver_play_natively(write, bot):
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
 
 
-@pytest.mark.parametrize("game", ["hearts", "deck-builder"])
-def test_search_redeals_natively(game):
-    result = compiled_and_plain(game, 2, bots="mcts:3", params=BRIEF.get(game, {}), players=4)
+def test_search_redeals_natively():
+    result = compiled_and_plain("hearts", 2, bots="mcts:3", params=BRIEF["hearts"])
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
 
 

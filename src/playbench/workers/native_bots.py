@@ -81,10 +81,12 @@ class BotCompiler:
         return answered
 
     def _compile(self, *bots: Bot) -> None:
+        from playbench.compiler.toolchain import find_compiler
         from playbench.workers.native import program_for
 
         # A RuntimeError comes if a cache that is being read changes, as the game goes on meanwhile.
         with suppress(PlaybenchError, RuntimeError):
+            find_compiler()  # without one, translating would only slow the bots down
             self.engine = program_for(self.factory, bots).engine(self.factory)
             self._bailouts = 0
 

@@ -77,7 +77,7 @@ def ask(baseline: Baseline) -> Finding | None:
     elif is_clear:
         verdict = f"None was found. Of {screened:,} pairs, the {len(trials)} likeliest add little beyond their parts."
     else:
-        verdict = f"None surely is. At best, {lead}"
+        verdict = f"None surely is by enough to count, which takes {figure(limit)}. At best, {lead}"
     rows: list[list[TableCell]] = [
         [
             " + ".join(option.name for option in one.pair),

@@ -35,7 +35,7 @@ _MAX_NUDGES = 20
 
 _NO_PARAMETER_HELPS = (
     "Make up for it with a number that differs by seat, such as starting points or goods for the later ones. "
-    "Declare it with param(), and `playbench tune --target fair-seats` will find its value."
+    "Declare it with param(), and run the report again: it will try that number, and give the command to tune it."
 )
 
 QUESTION = "Is a seat favoured?"

@@ -153,7 +153,7 @@ def _difficulty(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status, s
         scores = ", ".join(f"{figure(level.score.value)} for {name}" for name, level in shown.items())
         return "note", f"It is played for a score, which averages {scores}.", ""
     shares = "; ".join(f"{name} wins {share_of(level.wins)}" for name, level in shown.items())
-    advice = "`playbench tune --target win_share=50%` finds the value of a parameter that gives any chance of winning."
+    advice = "To set the difficulty by a parameter, run tune with --vary NAME=LOW..HIGH --target win_share=50%."
     if lowest.wins.low > 1 - _HARDLY_EVER and lowest.bot.label == "random":
         return "problem", f"It can hardly be lost: {shares}.", advice
     if all(level.wins.most < _HARDLY_EVER for level in levels) and best.wins.high < 2 * _HARDLY_EVER:

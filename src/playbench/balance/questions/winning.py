@@ -101,8 +101,8 @@ def ask(baseline: Baseline) -> Finding | None:
             "short rules are fitted to what it did, and checked on other games: they describe it, and need not be its "
             "reasons.",
             other_way
-            and "To look for another way to win, it trains on with its favourite card banned, and then plays its "
-            "former self. A way that takes longer to learn may still exist.",
+            and "To look for another way to win, it trains on with the card that it would miss most banned, and then "
+            "plays its former self. A way that takes longer to learn may still exist.",
         ),
         details={
             "measure": baseline.measure.name,
@@ -203,7 +203,8 @@ def _other_way_in_words(baseline: Baseline, favourite: Option, other: Contrast) 
     lead += ", though a weaker one" * (close < other.edge.value and other.edge.high < -measure.tolerance)
     against = " against its former self" * baseline.is_contest
     return sentences(
-        f"{lead}: having learned again without its favourite, {favourite}, it {result}{against}, {even}.",
+        f"{lead}: having learned again without {favourite}, the card that it would miss most, "
+        f"it {result}{against}, {even}.",
         other.habits(leave_out=favourite.name).replace("It takes", "It then takes"),
     )
 

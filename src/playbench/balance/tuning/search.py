@@ -248,6 +248,7 @@ def _finding(race: Race, parameters: list[TunedParameter], best: TuningCandidate
     ]
     idle = _is_all_the_same(tried) and f"{names} made no difference at all."
     near = f"within {target.slack_in_words()} of the target"
+    widen = ends and not idle and f"Widen the range of {list_in_words(ends)}."
     return Finding(
         "tuning",
         question,
@@ -266,8 +267,10 @@ def _finding(race: Race, parameters: list[TunedParameter], best: TuningCandidate
         games=race.study.games,
         advice={
             "fine": "",
-            "problem": f"Widen the range of {list_in_words(ends)}." if ends and not idle else "Vary another parameter.",
-            "inconclusive": race.study.budget.advice,
+            "problem": widen or "Vary another parameter.",
+            "inconclusive": sentences(
+                widen and f"The best lies at the end of its range. {widen}", race.study.budget.advice
+            ),
         }[status],
         method=sentences(
             race.training and f"The self-play bot trains on for each candidate, in {race.training:,} games.",
