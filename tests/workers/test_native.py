@@ -1,10 +1,12 @@
 """Runs on the native engine, with the real C compiler."""
 
+import itertools
 import json
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from commanding import command
@@ -37,6 +39,14 @@ def compiled_and_plain(game, games, workers=1, **options):
 def test_a_bundled_game_gives_identical_figures_compiled_or_plain(game):
     result = compiled_and_plain(game, 60, workers=2, seed=2**63 - 1, params=BRIEF.get(game, {}))
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
+
+
+def test_the_time_between_batches_is_not_taken_for_a_slow_game(monkeypatch):
+    loaded = LoadedJob(make_job("tic-tac-toe"))
+    native_batch(loaded, 5)
+    engine, hours = batches._native_player(loaded).engine, itertools.count(step=3600)
+    monkeypatch.setattr(batches, "time", SimpleNamespace(monotonic=lambda: next(hours)))
+    assert not any(engine.is_overdue() for _ in range(3))
 
 
 def test_a_few_games_do_not_wait_for_the_compiler():

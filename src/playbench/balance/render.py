@@ -96,6 +96,8 @@ def print_report(console: Console, report: Report) -> None:
                 print_table(console, table)
     if report.command == "report" or not report.complete:
         say(console, f"\n{headline(report)}", "bold")
+    if report.command == "report" and any(" points" in finding.verdict for finding in report.findings):
+        say(console, "A point of gain or loss is one win in a hundred games.")
 
 
 def in_brief(finding: Finding) -> str:

@@ -340,6 +340,7 @@ class NativePlayer:
             fallback = bailout.fallback
         finally:
             shared_progress[0] = IDLE
+            self.engine.is_overdue = lambda: False  # only games are timed, and not the work between them
         if changed := self.engine.find_change():
             raise _GiveUp(Fallback(f"shared state:{changed}"))
         # A call may bail out before it has started any game.

@@ -131,7 +131,7 @@ def _fault(measure: Measure, standing: Standing, verdict: str) -> str:
     adapted = "even after training for it" * own.is_adapted
     if verdict != STRONG:
         habit = f"the bot {'never' if verdict == UNCHOSEN else 'seldom'} takes it, and " * own.is_shunned
-        having = "being dealt it" if option.is_dealt else "taking one at the first chance"
+        having = "being dealt it" if option.is_dealt else "taking the first one on offer"
         loss = ", ".join(filter(None, [f"{having} costs a player {measure.size_of(own.first_copy)}", adapted]))
         usual = f"A poor one among its peers costs {measure.size(standing.low_level)}."
         return f"{option.in_full} is too weak: {habit}{loss}. {usual}"
@@ -140,7 +140,7 @@ def _fault(measure: Measure, standing: Standing, verdict: str) -> str:
             filter(None, [f"a player who must do without it loses {measure.size_of(own.worth)}", adapted])
         )
     else:
-        having = "is dealt it" if option.is_dealt else f"takes {_COPIES_IN_WORDS[own.best]} at the first chance"
+        having = "is dealt it" if option.is_dealt else f"takes the first {_COPIES_IN_WORDS[own.best]} on offer"
         reason = f"a player who {having} gains {measure.size_of(own.worth)} on one who goes without"
     count, names = len(standing.peers), list_in_words(one.option for one in standing.peers)
     few = f"Its peer, {names}, is" if count == 1 else f"Its peers ({names}) are typically"
