@@ -210,7 +210,7 @@ def test_trees_and_the_solver_play_natively(write, bot):
 
 
 def test_search_redeals_natively():
-    result = compiled_and_plain("hearts", 2, bots="mcts:3", params=BRIEF["hearts"])
+    result = compiled_and_plain("hearts", 2, bots="mcts:3")
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
 
 

@@ -67,7 +67,7 @@ class BackgroundWork:
     def request_bot(self, edition: Edition, players: int) -> None:
         """Have a bot learned for so many players, unless there is one."""
         is_wanted = self._settings.learning_minutes and edition.entry.get("can_learn")
-        if is_wanted and not _own_bot(edition, players):
+        if is_wanted and not _usual_bot(edition, players):
             insert = self._database.upsert(learned_bots).values(edition=edition.id, players=players)
             self._database.write(insert.on_conflict_do_nothing())
             self.scheduler.wake()
@@ -79,7 +79,7 @@ class BackgroundWork:
         may_learn = self._settings.learning_minutes and edition.entry.get("can_learn")
 
         def status(players: int) -> BotStatus:
-            if _own_bot(edition, players) or is_stored.get(players):
+            if _usual_bot(edition, players) or is_stored.get(players):
                 return "ready"
             if not may_learn or (edition.id, players) in self._failed:
                 return "none"
@@ -97,7 +97,7 @@ class BackgroundWork:
                 tell(f"{_heading(edition, edition.usual_seats)}: {self._describe_bot(edition)}")
 
     def _describe_bot(self, edition: Edition) -> str:
-        if file := _own_bot(edition, edition.usual_seats):
+        if file := _usual_bot(edition, edition.usual_seats):
             return f"the levels use the learned bot {file}."
         return {
             "ready": "the levels use the bot that this server has learned.",
@@ -106,7 +106,7 @@ class BackgroundWork:
 
     def files(self, edition: Edition, players: int) -> list[str]:
         """Return the files of an edition's bots for so many players: those that came with it, then the server's."""
-        own = [bot["file"] for bot in edition.entry.get("bots", ()) if bot["players"] == players]
+        own = [bot["file"] for bot in _own_bots(edition, players)]
         if not own and not edition.entry.get("can_learn"):
             return []
         folder = self._folder(edition.id)
@@ -192,10 +192,15 @@ class BackgroundWork:
             return [process.call(request, timeout) for request in requests][-1]
 
 
-def _own_bot(edition: Edition, players: int) -> str | None:
+def _own_bots(edition: Edition, players: int) -> list[dict[str, Any]]:
+    """Return the learned bots for so many players that came with an edition. An npm engine's bots are its own."""
+    bots = edition.entry.get("bots", ()) if edition.kind == "playbench" else ()
+    return [bot for bot in bots if bot["players"] == players]
+
+
+def _usual_bot(edition: Edition, players: int) -> str | None:
     """Return the name of the file that came with an edition and has learned its own parameters, if there is one."""
-    fitting = (bot for bot in edition.entry.get("bots", ()) if bot["players"] == players and bot["is_usual"])
-    return next((Path(bot["file"]).name for bot in fitting), None)
+    return next((Path(bot["file"]).name for bot in _own_bots(edition, players) if bot["is_usual"]), None)
 
 
 def _heading(edition: Edition, players: int) -> str:
