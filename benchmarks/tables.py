@@ -177,7 +177,11 @@ async def beside_a_search(players, tables):
         await asyncio.sleep(began + seconds + 1 - time.monotonic())
         if len(busy) == ROUNDS:
             break
-    print_cost(f"95th percentile while a bot searches, {tables:,} tables", middle(busy)[2], "no bot", middle(calm)[2])
+    what = f"95th percentile while a bot searches, {tables:,} tables"
+    if busy:
+        print_cost(what, middle(busy)[2], "no bot", middle(calm)[2])
+    else:
+        print(f"| {what} | Not measured: the bot moved before each trial ended | | | |", flush=True)
 
 
 async def long_game(players):
