@@ -210,8 +210,11 @@ class Combination(Dicing):
 
 
 class Dealing(Game):
+    def prepare(self, book):
+        self.cards = ["Ace", "Two", "Three", "Four", "Five", "Six"]
+
     def setup(self):
-        deck = Deck(self, ["Ace", "Two", "Three", "Four", "Five", "Six"])
+        deck = Deck(self, self.cards)
         for player in self.players:
             player.hand = Hand(player)
             deck.deal(player.hand, 2)
@@ -226,7 +229,7 @@ class Dealing(Game):
             player.score += 4 * (card == "Ace") + self.chance.roll(10)
 
 
-class Duel(Game):
+class Duel(Dealing):
     """Each plays two dealt spells. A hex is 6 better than most, and a charm 5 worse."""
 
     seats = 2
@@ -234,15 +237,6 @@ class Duel(Game):
 
     def prepare(self, book):
         self.cards = book.records("spells")
-
-    def setup(self):
-        deck = Deck(self, self.cards)
-        for player in self.players:
-            player.hand = Hand(player)
-            deck.deal(player.hand, 2)
-
-    def is_over(self):
-        return self.round == 2
 
     def play_round(self):
         for player in self.players:

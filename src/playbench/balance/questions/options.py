@@ -151,9 +151,13 @@ def _fault(measure: Measure, standing: Standing, verdict: str) -> str:
     )
 
 
+def _mending(remedies: list[Remedy]) -> list[Remedy]:
+    return [one for one in remedies if one.value is not None]
+
+
 def _advice(trials: OptionTrials, option: Option, remedies: list[Remedy]) -> str:
     row = trials.baseline.base_job.row_of(option.name)
-    mending = [one for one in remedies if one.value is not None]
+    mending = _mending(remedies)
     return sentences(
         f"{'Weaken' if trials.verdicts[option] == STRONG else 'Strengthen'} {option}.",
         *(remedy.in_words() for remedy in mending[:1] or remedies),
@@ -166,8 +170,7 @@ def _advice(trials: OptionTrials, option: Option, remedies: list[Remedy]) -> str
 
 def _command(baseline: Baseline, tried: list[list[Remedy]]) -> str:
     """Return the command that reports on the game as it would be mended, by each card's first remedy."""
-    mending = (next((one for one in each if one.value is not None), None) for each in tried)
-    changes = {one.where.cell.key: one.value for one in mending if one}
+    changes = {one.where.cell.key: one.value for each in tried for one in _mending(each)[:1]}
     words = [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
     return baseline.study.command("report", *words, leave_out=changes) if changes else ""
 
